@@ -1,0 +1,1 @@
+"""Runs services in the background."""

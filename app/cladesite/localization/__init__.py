@@ -1,0 +1,1 @@
+"""Protein localization from gene records."""

@@ -1,0 +1,1 @@
+"""Phylogenies and the methods that learn along them. Knows no DNA."""

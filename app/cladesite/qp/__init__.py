@@ -1,0 +1,1 @@
+"""The SVM problem and its two solvers. Knows no biology."""

@@ -1,0 +1,1 @@
+"""Model versions, jobs and stored files."""

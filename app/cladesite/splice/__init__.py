@@ -1,0 +1,1 @@
+"""Splice-site models: training, scanning and variant effects."""

@@ -1,0 +1,55 @@
+"""DNA as small integers, and the conventions that the whole splice package shares.
+
+Every model reads one strand, 5' to 3'; the minus strand is read from the reverse complement.
+A site's *cut* is the number of that strand's bases before the exon-intron boundary: a donor has
+GT or GC at `codes[cut:cut + 2]`, and an acceptor has AG at `codes[cut - 2:cut]`.
+"""
+
+import numpy as np
+
+from cladesite.compiled import kernel
+
+A, C, G, T, N = range(5)
+DONOR, ACCEPTOR = range(2)
+KINDS = ("donor", "acceptor")
+PLUS, MINUS = range(2)
+STRANDS = ("+", "-")
+
+_CODE_OF_LETTER = bytes("ACGT".find(chr(byte).upper().replace("U", "T")) % 5 for byte in range(128)).ljust(
+    256, bytes([N])
+)
+
+
+def encode(letters: bytes | bytearray | memoryview) -> np.ndarray:
+    """Codes for letters of either case; U reads as T, and any ambiguity code as N."""
+    return np.frombuffer(bytearray(letters).translate(_CODE_OF_LETTER), np.uint8)
+
+
+def decode(codes: np.ndarray) -> str:
+    return np.frombuffer(b"ACGTN", np.uint8)[codes].tobytes().decode()
+
+
+@kernel
+def reverse_complement(codes: np.ndarray) -> np.ndarray:
+    other = np.empty(len(codes), np.uint8)
+    for i in range(len(codes)):
+        code = codes[len(codes) - 1 - i]
+        other[i] = T - code if code < N else N
+    return other
+
+
+@kernel
+def candidate_cuts(codes: np.ndarray, kind: int) -> np.ndarray:
+    """The cut of every GT and GC, or of every AG, in order."""
+    cuts = np.empty(len(codes) // 2 + 2, np.int32)
+    count = 0
+    for i in range(len(codes) - 1):
+        first, second = codes[i], codes[i + 1]
+        # Write always and advance on a match: a branch here would be unpredictable.
+        if kind == DONOR:
+            cuts[count] = i
+            count += (first == G) & ((second == T) | (second == C))
+        else:
+            cuts[count] = i + 2
+            count += (first == A) & (second == G)
+    return cuts[:count]

@@ -1,0 +1,41 @@
+"""An organism's training data, in one coordinate convention whatever files it came from."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+Span = tuple[int, int]
+"""Zero-based and half-open, on the forward strand."""
+
+
+class Transcript(NamedTuple):
+    contig: int
+    strand: int
+    exons: tuple[Span, ...]
+    """In order along the forward strand, never touching."""
+    coding: Span | None
+    """From the first coding base to the last, the stop codon included; None when not annotated."""
+
+
+class Intron(NamedTuple):
+    contig: int
+    strand: int
+    start: int
+    stop: int
+
+
+@dataclass
+class Genome:
+    organism: str
+    names: list[str]
+    contigs: list[np.ndarray]
+    """Base codes, as `dna.encode` gives them."""
+    introns: list[Intron] = field(default_factory=list)
+    """The distinct GT-AG and GC-AG introns, sorted. Empty for an unannotated genome."""
+    transcripts: list[Transcript] = field(default_factory=list)
+    """Empty when the annotation lists only junctions."""
+    motifs: dict[str, int] = field(default_factory=dict)
+    """The number of annotated introns with each motif, such as GT-AG, usable or not."""
+    notes: list[str] = field(default_factory=list)
+    """What was left out or reconciled, with counts and reasons."""

@@ -1,0 +1,1 @@
+"""Stacked generalization. Knows no genes."""
