@@ -19,13 +19,13 @@ def kernel(function: Function) -> Function:
 
 def vector_kernel(function: Function) -> Function:
     """A kernel whose sums may be reordered, so that its loops use vector instructions."""
-    options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
-    return cast(Function, numba.njit(**options)(function))
+    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+    return cast(Function, compiler(function))
 
 
 def thread_count(threads: int | None) -> int:
     """The threads asked for, or one for each core that this process may use."""
-    return threads or numba.config.NUMBA_DEFAULT_NUM_THREADS
+    return threads or numba.config.NUMBA_DEFAULT_NUM_THREADS  # type: ignore[attr-defined]
 
 
 def threaded_map(
