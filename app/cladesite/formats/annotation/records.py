@@ -1,0 +1,95 @@
+"""What every annotation dialect is reduced to."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+Span = tuple[int, int]
+"""Zero-based and half-open, on the forward strand."""
+
+_LARGEST_COORDINATE = 2**40
+
+
+class GeneModel(NamedTuple):
+    """One transcript."""
+
+    contig: str
+    strand: str
+    """`+`, `-`, or `.` when unknown."""
+    exons: tuple[Span, ...]
+    """In order along the forward strand, never touching."""
+    coding: Span | None
+    phase: int
+    """Coding bases before the first whole codon."""
+    gene: str
+
+
+class Junction(NamedTuple):
+    """An intron that is listed on its own, zero-based and half-open."""
+
+    contig: str
+    strand: str
+    start: int
+    stop: int
+    reads: float
+    """0 when the file gives no count."""
+
+
+@dataclass
+class Annotation:
+    dialect: str
+    transcripts: list[GeneModel] = field(default_factory=list)
+    junctions: list[Junction] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+    """Counts by what was left out and why."""
+
+
+class RowError(ValueError):
+    """A row that breaks its format; the reader adds the file and the line."""
+
+
+def parse_span(first: str, last: str, base: int) -> Span:
+    """The span of a row whose start counts from `base`."""
+    start, stop = parse_number(first) - base, parse_number(last)
+    if start < 0:
+        raise RowError(f"the start is {first}, but positions count from {base}")
+    if stop < start + base:
+        raise RowError(f"the end {last} lies before the start {first}")
+    return start, stop
+
+
+def parse_number(text: str) -> int:
+    try:
+        number = int(text)
+    except ValueError:
+        raise RowError(f"{text[:30]!r} is not a whole number") from None
+    if not 0 <= number < _LARGEST_COORDINATE:
+        raise RowError(f"{text[:30]} is out of range")
+    return number
+
+
+def parse_strand(text: str) -> str:
+    if text not in ("+", "-", ".", "?", "*", ""):
+        raise RowError(f"{text[:30]!r} is not a strand")
+    return text if text in ("+", "-") else "."
+
+
+def parse_reads(score: str) -> float:
+    """A score column as a read count. A score under 1 is a probability, and no count."""
+    try:
+        reads = float(score)
+    except ValueError:
+        return 0
+    return reads if 1 <= reads < _LARGEST_COORDINATE else 0
+
+
+def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
+    """The spans in order, with those that touch or overlap joined."""
+    joined: list[Span] = []
+    for span in sorted(spans):
+        if joined and span[0] <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(joined[-1][1], span[1])
+        else:
+            joined.append(span)
+    return tuple(joined)

@@ -1,0 +1,49 @@
+"""Matching the contig names of two files."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from cladesite.errors import listing
+
+
+class ContigNames:
+    """Finds a FASTA's contig by its name, or by another spelling (`chr1`, `Chr1`, `1`) that only it has."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._exact = {name: index for index, name in enumerate(names)}
+        self._spellings: dict[str, list[int]] = defaultdict(list)
+        for index, name in enumerate(names):
+            self._spellings[_bare(name)].append(index)
+        self._names = names
+        self._renamed: list[str] = []
+        self.missing: dict[str, None] = {}
+        """The names that were not found, in order of appearance."""
+
+    def find(self, name: str) -> int | None:
+        if (index := self._exact.get(name)) is not None:
+            return index
+        alike = self._spellings.get(_bare(name), [])
+        if len(alike) != 1:
+            self.missing[name] = None
+            return None
+        self._renamed.append(f"{name} as {self._names[alike[0]]}")
+        self._exact[name] = alike[0]
+        return alike[0]
+
+    def mismatch(self, source: str, fasta_name: str) -> str:
+        """The message for a file none of whose contigs was found."""
+        return (
+            f"The contig names do not match: {source} has {listing(self.missing, 5)}, "
+            f"but {fasta_name} has {listing(self._names, 5)}."
+        )
+
+    def notes(self, fasta_name: str) -> Iterator[str]:
+        if self._renamed:
+            yield f"Contig names were read as in {fasta_name}: {listing(self._renamed, 3)}."
+        if self.missing:
+            yield f"Contigs that {fasta_name} lacks: {listing(self.missing, 5)}."
+
+
+def _bare(name: str) -> str:
+    bare = name.casefold().removeprefix("chr")
+    return "mt" if bare == "m" else bare

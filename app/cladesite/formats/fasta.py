@@ -1,0 +1,123 @@
+"""FASTA, streamed: one record is in memory at a time."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from cladesite.errors import DataError, LimitError
+from cladesite.formats.opening import LINE_LIMIT, name_of, open_text
+from cladesite.progress import Progress, silent
+
+RECORD_LIMIT = 4 * 2**30
+"""Letters in one record: about the longest chromosome arm that assemblies hold."""
+_CHUNK = 2**20
+_WHITE_SPACE = b" \t\n\r\v\f"
+_BASES = b"ACGTUNXacgtunx"
+_AMBIGUITY_CODES = b"RYSWKMBDHVryswkmbdhv"
+_NOT_DNA = re.compile(b"[^%s]" % (_BASES + _AMBIGUITY_CODES))
+
+
+class FastaRecord(NamedTuple):
+    name: str
+    """The first word of the title."""
+    description: str
+    letters: bytearray
+    """As written, without white space."""
+
+
+def read_fasta(path: Path, progress: Progress = silent) -> Iterator[FastaRecord]:
+    """The records of a FASTA file, or of the FASTA section of a GFF3 file."""
+    with open_text(path, progress) as stream:
+        yield from parse_fasta(stream, name_of(path))
+
+
+def parse_fasta(stream: IO[str], source: str) -> Iterator[FastaRecord]:
+    number = 1
+    record = _start_record(_first_title(stream, source), number, source)
+    while chunk := stream.read(_CHUNK):
+        if chunk.rfind(">") > chunk.rfind("\n"):
+            chunk += stream.readline(LINE_LIMIT)
+        body, *entries = _split_at_titles(chunk)
+        record.letters.extend(body.encode().translate(None, _WHITE_SPACE))
+        if len(record.letters) > RECORD_LIMIT:
+            raise LimitError(f"{source}: sequence {record.name} has over {RECORD_LIMIT:,} letters.")
+        for entry in entries:
+            yield record
+            number += 1
+            title, _, body = entry.partition("\n")
+            record = _start_record(title, number, source)
+            record.letters.extend(body.encode().translate(None, _WHITE_SPACE))
+    yield record
+
+
+def _split_at_titles(chunk: str) -> list[str]:
+    """Any `>` outside a title starts one, so files joined without a final line end read right."""
+    pieces: list[str] = []
+    start = search_from = 0
+    while (mark := chunk.find(">", search_from)) >= 0:
+        pieces.append(chunk[start:mark])
+        start = mark + 1
+        search_from = chunk.find("\n", start) + 1 or len(chunk)
+    pieces.append(chunk[start:])
+    return pieces
+
+
+def _first_title(stream: IO[str], source: str) -> str:
+    """Reads past blank lines, comments and GFF rows."""
+    cause = "is empty"
+    for number, line in enumerate(iter(lambda: stream.readline(LINE_LIMIT), ""), 1):
+        text = line.strip()
+        if text.startswith(">"):
+            return text[1:]
+        if text.count("\t") >= 7:
+            cause = "is an annotation with no FASTA section"
+        elif text and text[0] not in "#;":
+            seen = "a FASTQ title" if text[0] == "@" else repr(text[:30])
+            raise DataError(f"{source} is not FASTA: line {number} is {seen}, not a '>' title.")
+    raise DataError(f"{source} holds no FASTA record: it {cause}.")
+
+
+def _start_record(title: str, number: int, source: str) -> FastaRecord:
+    words = title.split(None, 1)
+    if not words:
+        raise DataError(f"{source}: FASTA record {number:,} has no name after its '>'.")
+    return FastaRecord(words[0], words[1].rstrip() if len(words) > 1 else "", bytearray())
+
+
+def check_dna(letters: bytes | bytearray, place: str) -> None:
+    """Refuse protein and stray characters; `place` names the sequence in the message."""
+    unusual = letters.translate(None, _BASES)
+    if not unusual:
+        return
+    stray = unusual.translate(None, _AMBIGUITY_CODES)
+    amino_acids = len(unusual) - len(stray) + sum(map(stray.upper().count, b"EFILPQ"))
+    if amino_acids > max(4, len(letters) // 4):
+        raise DataError(f"{place} looks like protein, not DNA: it starts {_shown(letters[:20])}.")
+    if stray and (found := _NOT_DNA.search(letters)):
+        at = found.start()
+        advice = " Remove alignment gaps first." if found[0] in b"-." else ""
+        character = _shown(letters[at : at + 4], 1)
+        raise DataError(f"{place} has {character} at position {at + 1:,}, which is no DNA letter.{advice}")
+
+
+def _shown(letters: bytes | bytearray, most: int = 20) -> str:
+    return repr(letters.decode(errors="replace")[:most])
+
+
+def read_dna(path: Path, progress: Progress = silent) -> Iterator[FastaRecord]:
+    """The records of a FASTA file, checked to be DNA and to have distinct names."""
+    source = name_of(path)
+    names: set[str] = set()
+    bases = 0
+    for record in read_fasta(path, progress):
+        if record.name in names:
+            raise DataError(
+                f"{source}: two sequences are named {record.name}. A name is the first word of the title."
+            )
+        names.add(record.name)
+        check_dna(record.letters, f"{source}: sequence {record.name}")
+        bases += len(record.letters)
+        yield record
+    if not bases:
+        raise DataError(f"{source} has FASTA titles but no sequence.")

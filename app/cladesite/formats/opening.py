@@ -1,0 +1,103 @@
+"""The one place that opens input: compression, the size limit and text decoding."""
+
+import io
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from xopen import xopen
+
+from cladesite.errors import DataError, LimitError
+from cladesite.progress import Progress, silent
+
+STANDARD_INPUT = Path("-")
+STREAM_LIMIT = 200 * 2**30
+"""Decompressed bytes of a streamed file: the largest assembled genome is under half of this."""
+WHOLE_FILE_LIMIT = 2 * 2**30
+"""Decompressed bytes of a file that is read into memory."""
+LINE_LIMIT = 64 * 2**20
+_BUFFER = 2**16
+
+
+def name_of(path: Path) -> str:
+    """What messages call the file."""
+    return "standard input" if path == STANDARD_INPUT else path.name
+
+
+class _Metered(io.RawIOBase):
+    """Reports how much has been read. It has no name, so xopen goes by content and never by suffix."""
+
+    def __init__(self, stream: IO[bytes], source: str, report: Callable[[int], None]) -> None:
+        self._stream, self._source, self._report = stream, source, report
+        self._count = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            size: int = self._stream.readinto(buffer)  # type: ignore[attr-defined]
+        except (DataError, MemoryError):
+            raise
+        except Exception as error:  # Each decompressor has exception types of its own.
+            raise DataError(f"{self._source} is damaged or cut short: {error}.") from error
+        self._count += size
+        self._report(self._count)
+        return size
+
+
+@contextmanager
+def open_binary(
+    path: Path, limit: int = STREAM_LIMIT, progress: Progress = silent
+) -> Iterator[io.BufferedReader]:
+    """The bytes of a plain, gzip, bzip2, xz or zstd file, or of standard input for `-`."""
+    source = name_of(path)
+
+    def check_size(count: int) -> None:
+        if count > limit:
+            raise LimitError(f"{source} holds more than {limit / 2**30:g} GiB once decompressed.")
+
+    with ExitStack() as stack:
+        try:
+            file = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
+        except OSError as error:
+            raise DataError(f"Cannot read {source}: {error.strerror}.") from error
+        size = 0 if path == STANDARD_INPUT else path.stat().st_size
+        stored = _Metered(file, source, lambda count: progress(count / size if size else 0, source))
+        plain = stack.enter_context(xopen(io.BufferedReader(stored, _BUFFER), "rb", threads=0))
+        yield io.BufferedReader(_Metered(plain, source, check_size), _BUFFER)
+
+
+@contextmanager
+def open_text(path: Path, progress: Progress = silent) -> Iterator[IO[str]]:
+    """A stream of Unicode text with any byte-order mark and line ends, for files too large to hold."""
+    with open_binary(path, progress=progress) as stream:
+        yield io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), errors="replace")
+
+
+def read_lines(path: Path, progress: Progress = silent) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, with its number and without surrounding white space."""
+    with open_text(path, progress) as stream:
+        for number, line in enumerate(iter(lambda: stream.readline(LINE_LIMIT), ""), 1):
+            if len(line) == LINE_LIMIT:
+                raise LimitError(f"{name_of(path)}, line {number}: longer than {LINE_LIMIT >> 20} MiB.")
+            if text := line.strip():
+                yield number, text
+
+
+def read_bytes(path: Path, limit: int = WHOLE_FILE_LIMIT) -> bytes:
+    with open_binary(path, limit) as stream:
+        return stream.read()
+
+
+def read_text(path: Path, limit: int = WHOLE_FILE_LIMIT) -> str:
+    """A whole file in whatever encoding it was saved, Windows code pages included."""
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(read_bytes(path, limit)).best()
+    if text is None:
+        raise DataError(f"{name_of(path)} is not a text file.")
+    return str(text)
