@@ -46,6 +46,12 @@ def _first(patterns: list[re.Pattern[str]], attributes: str) -> str:
     return ""
 
 
+def _transcript_names(attributes: str) -> list[str]:
+    if parents := _PARENT.search(attributes):
+        return parents[1].split(",")
+    return [_first(_TRANSCRIPT_KEYS, attributes) or attributes]
+
+
 @dataclass(slots=True)
 class _Parts:
     """The rows of one transcript."""
@@ -78,10 +84,7 @@ class GffReader:
                 self._features[own[1]] = _first([_PARENT], attributes), _first(_NAME_KEYS, attributes)
             return
         contig, span, strand = fields[0], parse_span(fields[3], fields[4], 1), parse_strand(fields[6])
-        parents = _PARENT.search(attributes)
-        for name in (
-            parents[1].split(",") if parents else [_first(_TRANSCRIPT_KEYS, attributes) or attributes]
-        ):
+        for name in _transcript_names(attributes):
             parts = self._transcripts[name.strip(), contig, strand]
             if role == _INTRON:
                 reads = parse_reads(_first([_SUPPORT], attributes) or fields[5])

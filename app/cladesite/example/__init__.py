@@ -1,0 +1,1 @@
+"""Simulated data for a first run with no download."""

@@ -1,0 +1,116 @@
+"""The example folder: simulated data in the formats that users bring."""
+
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from cladesite.errors import ConflictError
+from cladesite.example.genomes import SimulatedGenome, Species, reverse_complement, simulate_genome
+from cladesite.example.proteins import SimulatedGene, simulate_proteome
+from cladesite.formats.annotation import GeneModel
+
+CLADES = {"Alpha": ("Alpha_prima", "Alpha_secunda"), "Beta": ("Beta_prima", "Beta_secunda", "Beta_nova")}
+NEW_ORGANISM = "Beta_nova"
+"""In the tree, but with RNA-seq junctions in place of gene models."""
+_PROTEINS, _NEW_PROTEINS = 300, 30
+
+Row = Sequence[object]
+
+
+def write_example(folder: Path, seed: int = 0, genes: int = 60) -> None:
+    """Fill a new or empty folder; `genes` is the number in each genome."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise ConflictError(f"{folder} is not an empty folder. Name a new one, so that nothing is replaced.")
+    for part in ("genomes", "new"):
+        (folder / part).mkdir(parents=True)
+    rng = np.random.default_rng(seed)
+    root = Species.ancestor(rng)
+    for organisms in CLADES.values():
+        clade = root.descendant(rng)
+        for organism in organisms:
+            genome = simulate_genome(clade.descendant(rng), genes, rng)
+            stem = folder / ("new" if organism == NEW_ORGANISM else "genomes") / organism
+            _write_fasta(stem.with_suffix(".fa"), genome.contigs)
+            _write_rows(stem.with_suffix(".gff3"), [["##gff-version 3"], *_gff_rows(genome.genes)])
+            if organism == NEW_ORGANISM:
+                _write_experiments(stem, genome, rng)
+    clades = (f"({','.join(f'{tip}:30' for tip in tips)}){name}:70" for name, tips in CLADES.items())
+    (folder / "tree.nwk").write_text(f"({','.join(clades)})Exempla;\n")
+    _write_proteome(folder, rng)
+
+
+def _write_rows(path: Path, rows: Iterable[Row]) -> None:
+    with path.open("w", newline="") as file:
+        csv.writer(file, delimiter="," if path.suffix == ".csv" else "\t", lineterminator="\n").writerows(
+            rows
+        )
+
+
+def _write_fasta(path: Path, sequences: dict[str, str]) -> None:
+    with path.open("w") as file:
+        for name, letters in sequences.items():
+            file.write(f">{name}\n")
+            file.writelines(f"{letters[at : at + 60]}\n" for at in range(0, len(letters), 60))
+
+
+def _gff_rows(genes: list[GeneModel]) -> Iterator[Row]:
+    for contig, strand, exons, coding, _, name in genes:
+        assert coding is not None
+        extent, parent = (exons[0][0], exons[-1][1]), f"Parent={name}.t1"
+        features = [("gene", extent, ".", f"ID={name}"), ("mRNA", extent, ".", f"ID={name}.t1;Parent={name}")]
+        translated = 0
+        for start, stop in exons if strand == "+" else exons[::-1]:
+            features.append(("exon", (start, stop), ".", parent))
+            first, last = max(start, coding[0]), min(stop, coding[1])
+            if first < last:
+                features.append(("CDS", (first, last), str(-translated % 3), parent))
+                translated += last - first
+        for kind, (start, stop), phase, attributes in features:
+            yield contig, "simulated", kind, start + 1, stop, ".", strand, phase, attributes
+
+
+def _write_experiments(stem: Path, genome: SimulatedGenome, rng: np.random.Generator) -> None:
+    """Junctions of the expressed genes, noisy long reads, and variants at and between splice sites."""
+    junctions: list[Row] = []
+    variants: list[Row] = []
+    reads = {}
+    for gene in genome.genes:
+        letters, plus = genome.contigs[gene.contig], gene.strand == "+"
+        introns = [(left[1], right[0]) for left, right in pairwise(gene.exons)]
+        if rng.random() < 0.6:
+            for start, stop in introns:
+                motif = (2 - plus) + 2 * (
+                    letters[start : start + 2] == "GC" or letters[stop - 2 : stop] == "GC"
+                )
+                junctions.append(
+                    (gene.contig, start + 1, stop, 2 - plus, motif, 0, rng.integers(3, 90), 0, 38)
+                )
+        for start, stop in introns[:1]:
+            for at in (start, (start + stop) // 2):
+                other = rng.choice([base for base in "ACGT" if base != letters[at]])
+                variants.append(
+                    (gene.contig, at + 1, f"v{len(variants) + 1}", letters[at], other, ".", ".", ".")
+                )
+        message = "".join(letters[start:stop] for start, stop in gene.exons)
+        reads[gene.gene] = _with_errors(message if plus else reverse_complement(message), rng)
+    _write_rows(stem.with_suffix(".SJ.out.tab"), junctions)
+    _write_fasta(stem.with_name("reads.fa"), reads)
+    columns = ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO"]
+    _write_rows(stem.with_name("variants.vcf"), [["##fileformat=VCFv4.2"], columns, *variants])
+
+
+def _with_errors(letters: str, rng: np.random.Generator) -> str:
+    errors = rng.choice(["", "A", "C", "G", "T", "AT"], len(letters))
+    return "".join(np.where(rng.random(len(letters)) < 0.08, errors, list(letters)))
+
+
+def _write_proteome(folder: Path, rng: np.random.Generator) -> None:
+    genes, interactions, sequences = simulate_proteome(_PROTEINS + _NEW_PROTEINS, rng)
+    _write_rows(folder / "genes.csv", [SimulatedGene._fields, *genes[:_PROTEINS]])
+    unlabelled = [row[:-1] for row in (SimulatedGene._fields, *genes[_PROTEINS:])]
+    _write_rows(folder / "new" / "genes.csv", unlabelled)
+    _write_rows(folder / "interactions.tsv", [("gene1", "gene2", "type"), *interactions])
+    _write_fasta(folder / "proteins.fa", sequences)
