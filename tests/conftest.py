@@ -1,4 +1,77 @@
+import os
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
 import pytest
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+class Finished(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture(scope="session")
+def require():
+    """`require(found, what)` skips a test whose data or program is missing; in CI it fails instead."""
+
+    def check(found, what):
+        if not found:
+            (pytest.fail if os.environ.get("CLADESITE_TEST_STRICT") else pytest.skip)(f"needs {what}")
+        return found
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def shared_data(require):
+    require(SHARED.is_dir(), "the public data in ../shared")
+    return SHARED / "data"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Every test has a registry of its own, and never sees the developer's."""
+    for name in list(os.environ):
+        if name.startswith("CLADESITE_") and not name.startswith("CLADESITE_TEST_"):
+            monkeypatch.delenv(name)
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("CLADESITE_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture
+def workspace(home):
+    from cladesite.services.workspace import Workspace
+
+    with closing(Workspace()) as opened:
+        yield opened
+
+
+@pytest.fixture
+def api(workspace):
+    """A client of the REST interface, in this process and with no worker."""
+    from fastapi.testclient import TestClient
+
+    from cladesite.api.app import create_app
+
+    with TestClient(create_app(workspace), base_url="http://localhost") as client:
+        yield client
+
+
+@pytest.fixture
+def cli(capfdbinary):
+    """Runs the real command in this process: `cli("models", "list")`."""
+    from cladesite.cli import main
+
+    def run(*arguments):
+        code = main([str(argument) for argument in arguments])
+        return Finished(code, *(text.decode(errors="replace") for text in capfdbinary.readouterr()))
+
+    return run
 
 
 @pytest.fixture(scope="session")

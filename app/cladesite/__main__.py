@@ -1,0 +1,5 @@
+import sys
+
+from cladesite.cli import main
+
+sys.exit(main())

@@ -1,0 +1,70 @@
+"""Every failure as an RFC 9457 problem document."""
+
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+import orjson
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from cladesite.errors import CladesiteError
+from cladesite.services.tasks import explain_faults
+
+MEDIA_TYPE = "application/problem+json"
+
+log = logging.getLogger(__name__)
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+
+
+def problem(
+    status: int, detail: str, title: str | None = None, headers: Mapping[str, str] | None = None
+) -> Response:
+    printable = detail.encode(errors="backslashreplace").decode()  # JSON input may hold lone surrogates.
+    document = Problem(title=title or HTTPStatus(status).phrase, status=status, detail=printable)
+    retry = {"Retry-After": "2"} if status == HTTPStatus.SERVICE_UNAVAILABLE else {}
+    return Response(orjson.dumps(document.model_dump()), status, {**retry, **(headers or {})}, MEDIA_TYPE)
+
+
+def documented() -> dict[int | str, dict[str, Any]]:
+    """The failures of every operation, for its OpenAPI entry."""
+    content = {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}
+    return {
+        "4XX": {"description": "The request was refused; `detail` names the cause.", "content": content},
+        503: {"description": "The database or the storage is away; try again.", "content": content},
+    }
+
+
+def handle_failures(app: FastAPI) -> None:
+    @app.exception_handler(CladesiteError)
+    async def expected(request: Request, error: CladesiteError) -> Response:
+        if error.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+            log.warning(str(error))
+        return problem(error.status, str(error), error.title)
+
+    @app.exception_handler(HTTPException)
+    async def refused(request: Request, error: HTTPException) -> Response:
+        if isinstance(error.__cause__, OSError):  # FastAPI blames the body when spooling an upload fails.
+            return problem(503, f"The server cannot store the upload: {error.__cause__.strerror}.")
+        return problem(error.status_code, error.detail, headers=error.headers)
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(request: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        if first["type"] == "json_invalid":
+            return problem(
+                400, f"The body is not JSON: {first['ctx']['error']}, at character {first['loc'][1]}."
+            )
+        if isinstance(error.body, bytes):
+            return problem(415, "Send the body as JSON, with the header Content-Type: application/json.")
+        detail = explain_faults(error.errors(), lambda place: ".".join(map(str, place[1:] or place)))
+        return problem(422, detail, "Bad options")
