@@ -1,0 +1,184 @@
+"""A table as named columns of text."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+
+from cladesite.errors import DataError, LimitError, listing, near_names
+from cladesite.formats.opening import name_of, read_text
+from cladesite.formats.tables.cells import is_missing, spelling_key, tidy
+from cladesite.formats.tables.header import find_header
+from cladesite.formats.tables.numbers import plain_numbers
+from cladesite.formats.tables.rows import SAMPLE_ROWS, Row, read_rows, usual_width
+
+MAX_CELLS = 100_000_000
+_TOTALS = ("total", "totals", "grandtotal", "sum")
+_C45_DECLARATION = re.compile(r"^([^:|\r\n]+):", re.MULTILINE)
+
+
+@dataclass
+class Table:
+    source: str
+    names: list[str]
+    """Distinct; a column with no name goes by its number."""
+    columns: list[list[str]] = field(default_factory=list)
+    """Tidied text with plain numbers; a missing value is the empty string."""
+    lines: list[int] = field(default_factory=list)
+    """The line of the file on which each row starts."""
+    notes: list[str] = field(default_factory=list)
+    has_header: bool = True
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def find(self, column: str) -> str | None:
+        """The name of the column that a name in any spelling stands for."""
+        key = spelling_key(column)
+        return (
+            column if column in self.names else next((n for n in self.names if spelling_key(n) == key), None)
+        )
+
+    def resolve(self, column: str) -> str:
+        """The name of the column given by a name, by its number from 1, or as `last`."""
+        if name := self.find(column):
+            return name
+        if column.lower() == "last":
+            return self.names[-1]
+        if column.isdecimal() and len(column) < 10 and 1 <= int(column) <= len(self.names):
+            return self.names[int(column) - 1]
+        advice = near_names(column, self.names)
+        if not self.has_header and self.names[0] == "1":
+            advice = f"It has {len(self.names)} columns and no header: give a number, or name the columns."
+        raise DataError(f"{self.source} has no column {column!r}. {advice}")
+
+    def __getitem__(self, column: str) -> list[str]:
+        return self.columns[self.names.index(self.resolve(column))]
+
+
+def read_table(
+    path: Path,
+    names: Sequence[str] = (),
+    expected: Collection[str] = (),
+    layouts: Sequence[Sequence[str]] = (),
+) -> Table:
+    """Read a table whole. Pass the column names that you will look for as `expected`: they find the header.
+
+    A table with no header takes `names`, else those in a C4.5 `STEM.names` beside it, else the first of
+    `layouts` that has its width, else numbers.
+    """
+    table, stream = stream_table(path, names, expected, layouts)
+    rows = list(islice(stream, MAX_CELLS // len(table.names) + 1))
+    if len(rows) * len(table.names) > MAX_CELLS:
+        raise LimitError(f"{table.source} has more than {MAX_CELLS:,} cells, the limit for a table.")
+    if len(rows) > 1 and spelling_key(rows[-1].cells[0]).rstrip(":") in _TOTALS:
+        table.notes.append(f"{table.source}: line {rows.pop().line:,} holds totals and was left out.")
+    if not rows:
+        raise DataError(f"{table.source} has a header but no rows of data.")
+    table.lines = [row.line for row in rows]
+    columns = zip(*(row.cells for row in rows), strict=True)
+    table.columns, doubtful = plain_numbers(
+        [["" if is_missing(c) else c for c in column] for column in columns]
+    )
+    if doubtful:
+        table.notes.append(
+            f"{table.source}: commas in {listing(table.names[place] for place in doubtful)} were read as "
+            "thousands separators, as no number in the table has a decimal comma."
+        )
+    while len(table.names) > 1 and table.names[-1] == str(len(table.names)) and not any(table.columns[-1]):
+        del table.names[-1], table.columns[-1]
+    return table
+
+
+def stream_table(
+    path: Path,
+    names: Sequence[str] = (),
+    expected: Collection[str] = (),
+    layouts: Sequence[Sequence[str]] = (),
+) -> tuple[Table, Iterator[Row]]:
+    """A table with names and no rows, and its rows one by one with their cells as written."""
+    source = name_of(path)
+    notes: list[str] = []
+    names = names or _c45_names(path)
+    expected = [*expected, *names, *chain.from_iterable(layouts)]
+    rows = read_rows(path, expected, notes)
+    if not (sample := list(islice(rows, SAMPLE_ROWS))):
+        raise DataError(f"{source} is empty.")
+    if sample[0].cells[0].startswith(">") and len(sample) > 1 and len(sample[1].cells) == 1:
+        raise DataError(f"{source} is FASTA, not a table.")
+    full_stops = len(sample[0].cells) > 1 and all(row.cells[-1].endswith(".") for row in sample)
+    if full_stops:
+        sample, rows = list(map(_without_full_stop, sample)), map(_without_full_stop, rows)
+    header = find_header(sample, expected, has_names=bool(names or layouts))
+    body = sample[header.first_data_row :]
+    if header.title_rows:
+        notes.append(f"{source}: {header.title_rows} title or comment lines above the table were left out.")
+    if header.first_data_row - header.title_rows == 2:
+        notes.append(f"{source}: line {sample[header.first_data_row - 1].line} is a second header row.")
+    found = header.names or _supplied_names(source, body, names, layouts)
+    table = Table(source, _distinct(found), notes=notes, has_header=header.names is not None)
+    return table, _even_rows(chain(body, rows), table)
+
+
+def _c45_names(path: Path) -> list[str]:
+    stem = path.name.removesuffix(".gz").rsplit(".", 1)[0]
+    beside = (path.parent / f"{stem}.names{suffix}" for suffix in ("", ".gz"))
+    declarations = next((read_text(file) for file in beside if file.is_file() and file != path), "")
+    return [tidy(name) for name in _C45_DECLARATION.findall(declarations)]
+
+
+def _without_full_stop(row: Row) -> Row:
+    """C4.5 ends each row with one."""
+    return row._replace(cells=[*row.cells[:-1], row.cells[-1].removesuffix(".").rstrip()])
+
+
+def _supplied_names(
+    source: str, body: list[Row], names: Sequence[str], layouts: Sequence[Sequence[str]]
+) -> Sequence[str]:
+    width = usual_width(body)
+    filled = max(place for row in body for place, cell in enumerate(row.cells, 1) if cell or place == 1)
+    if names and not min(filled, width) <= len(names) <= width:
+        raise DataError(f"{source} has {width} columns, but {len(names)} are named: {listing(names)}.")
+    fitting = (layout for layout in layouts if min(filled, width) <= len(layout) <= width)
+    return names or next(fitting, [""] * width)
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    distinct = []
+    for number, name in enumerate(names, 1):
+        name = tidy(name) or str(number)
+        while seen[spelling_key(name)]:
+            name = f"{name} (column {number})"
+        seen[spelling_key(name)] += 1
+        distinct.append(name)
+    return distinct
+
+
+def _even_rows(rows: Iterator[Row], table: Table) -> Iterator[Row]:
+    """Spreadsheets drop or add empty cells at a row's end; any other difference in width is a fault."""
+    width = len(table.names)
+    short: list[int] = []
+    comments = 0
+    for row in rows:
+        if len(row.cells) == width:
+            yield row
+        elif row.cells[0].startswith("#"):
+            comments += 1
+        elif row.spaced or any(row.cells[width:]):
+            raise DataError(
+                f"{table.source}, line {row.line:,}: {len(row.cells)} cells, but the table has {width} columns. "
+                "Put quotation marks around a cell that holds the separator, and ? in an empty one."
+            )
+        else:
+            short += [row.line] * (len(row.cells) < width)
+            yield Row(row.line, row.cells[:width] + [""] * (width - len(row.cells)))
+    if comments:
+        table.notes.append(f"{table.source}: {comments:,} comment lines were left out.")
+    if short:
+        table.notes.append(
+            f"{table.source}: {len(short):,} rows have fewer than {width} cells, and their last columns "
+            f"count as empty (line {listing(short, 3)})."
+        )
