@@ -1,0 +1,100 @@
+"""Choosing costs by cross-validation. Each fit along a grid starts from the one before it."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from cladesite.compiled import threaded_map
+from cladesite.evaluation.folds import assign_folds
+from cladesite.evaluation.ranking import average_precision
+from cladesite.multitask.settings import DEFAULT_COST, MultitaskSettings
+from cladesite.multitask.tasks import Fit, Tasks, fit_svm
+from cladesite.multitask.top_down import Step
+from cladesite.progress import Progress, portion
+
+COSTS = (1 / 64, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0, 2.0, 8.0)
+FOLDS = 4
+
+Fits = Mapping[str, Fit]
+Choice = TypeVar("Choice")
+
+
+class Fold(NamedTuple):
+    number: int
+    training: Tasks
+    held_out: Tasks
+
+
+def task_folds(labels: np.ndarray, task: np.ndarray, groups: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """Each example's fold, with every task divided on its own."""
+    folds = np.empty(len(labels), int)
+    for number in np.unique(task):
+        own = task == number
+        folds[own] = assign_folds(labels[own], count, seed, groups[own])
+    return folds
+
+
+def split_folds(tasks: Tasks, seed: int) -> list[Fold]:
+    """A task that is all in one fold is never held out: nothing would be left to learn it from."""
+    folds = task_folds(tasks.labels, tasks.task, tasks.groups, FOLDS, seed)
+    folds[np.bincount(tasks.task, folds)[tasks.task] == 0] = -1
+    return [Fold(i, tasks.take(folds != i), tasks.take(folds == i)) for i in range(FOLDS)]
+
+
+def best_choice(
+    choices: Sequence[Choice],
+    default: Choice,
+    fit: Callable[[Fold, Choice, Fits], Fits],
+    folds: list[Fold],
+    threads: int | None,
+    progress: Progress,
+) -> tuple[Choice, list[Fits]]:
+    """The choice with the best mean held-out auPRC, and its fits for each fold. Ties go to the default."""
+
+    def attempt(choice: Choice, warm: list[Fits], fold: Fold) -> tuple[Fits, list[float]]:
+        fits = fit(fold, choice, warm[fold.number])
+        parts = {name: fold.held_out.only([name]) for name in fold.held_out.present}
+        return fits, [
+            average_precision(part.labels, fits[name].margins(part)) for name, part in parts.items()
+        ]
+
+    def trials() -> Iterator[tuple[float, Choice, list[Fits]]]:
+        fits: list[Fits] = [{} for _ in folds]
+        for done, choice in enumerate(choices):
+            progress(done / len(choices), "Cross-validating the cost")
+            results = list(threaded_map(partial(attempt, choice, fits), folds, threads))
+            fits = [fold_fits for fold_fits, _ in results]
+            yield float(np.nansum([area for _, areas in results for area in areas])), choice, fits
+
+    return max(trials(), key=lambda trial: (round(trial[0], 9), trial[1] == default))[1:]
+
+
+def node_costs(
+    tasks: Tasks,
+    steps: Sequence[Step],
+    settings: MultitaskSettings,
+    seed: int,
+    base: Fits,
+    threads: int | None,
+    progress: Progress,
+) -> dict[str, float]:
+    """A cost for each step, chosen top-down. Each fold has its own ancestors, which never saw its examples."""
+    folds = split_folds(tasks, seed)
+    ancestors = [dict(base) for _ in folds]
+
+    def fit(step: Step, fold: Fold, cost: float, warm: Fits) -> Fits:
+        prior = step.prior_in(ancestors[fold.number])
+        fitted = fit_svm(fold.training, cost, prior, settings, seed, warm.get(step.nodes[0]))
+        return dict.fromkeys([*step.nodes, *step.members], fitted)
+
+    costs = {}
+    for done, step in enumerate(steps):
+        own = [Fold(i, training.only(step.members), held.only(step.members)) for i, training, held in folds]
+        share = portion(progress, done / len(steps), (done + 1) / len(steps))
+        default = step.cost(DEFAULT_COST)
+        costs[step.nodes[0]], fits = best_choice(COSTS, default, partial(fit, step), own, threads, share)
+        for known, fold_fits in zip(ancestors, fits, strict=True):
+            known |= {node: fold_fits[node] for node in step.nodes}
+    return costs

@@ -1,0 +1,76 @@
+"""The examples of several related tasks, and one SVM fitted to some of them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from cladesite.multitask.phylogeny import Phylogeny
+from cladesite.multitask.settings import MultitaskSettings
+from cladesite.qp.problem import Features, Problem, Solution
+from cladesite.qp.solver import solve
+
+
+@dataclass(frozen=True)
+class Tasks:
+    features: Features
+    tree: Phylogeny
+    names: list[str]
+    """Each task's node of the tree."""
+    rows: np.ndarray
+    """The examples in use, as rows of `features`. The arrays below have one entry for each."""
+    labels: np.ndarray
+    task: np.ndarray
+    """Index into `names`."""
+    groups: np.ndarray
+    """Examples of one task and group, such as a gene, stay in one fold."""
+
+    @property
+    def present(self) -> list[str]:
+        """The tasks that have examples."""
+        return [self.names[task] for task in np.flatnonzero(np.bincount(self.task))]
+
+    def take(self, chosen: np.ndarray) -> "Tasks":
+        arrays = {name: getattr(self, name)[chosen] for name in ("rows", "labels", "task", "groups")}
+        return replace(self, **arrays)
+
+    def only(self, names: Collection[str]) -> "Tasks":
+        return self.take(np.array([name in names for name in self.names])[self.task])
+
+
+@dataclass(eq=False)
+class Fit:
+    weights: np.ndarray
+    bias: float
+    details: dict[str, Any] = field(default_factory=dict)
+    """How it was fitted, as plain values."""
+    coefficients: np.ndarray | None = None
+    """The dual solution, from which a similar fit to the same examples can start."""
+
+    def margins(self, tasks: Tasks) -> np.ndarray:
+        return tasks.features.dot(tasks.rows, self.weights) + self.bias
+
+
+def fit_svm(
+    tasks: Tasks, cost: float, prior: Fit | None, settings: MultitaskSettings, seed: int, warm: Fit | None
+) -> Fit:
+    """One SVM for all these examples, drawn towards the prior's weights."""
+    problem = Problem(tasks.features, tasks.rows, tasks.labels, cost, prior.margins(tasks) if prior else 0.0)
+    solution = solve(problem, settings.solver, settings.tolerance, seed, warm.coefficients if warm else None)
+    weights, bias = solution.weights[0], solution.bias
+    if prior:
+        weights, bias = weights + prior.weights, bias + prior.bias
+    return Fit(weights, bias, describe(problem, solution), solution.coefficients)
+
+
+def describe(problem: Problem, solution: Solution) -> dict[str, Any]:
+    return {
+        "solver": solution.solver,
+        "cost": problem.cost,
+        "examples": len(problem.rows),
+        "positives": int(problem.labels.sum()),
+        "objective": solution.objective,
+        "gap": solution.gap,
+        "converged": solution.converged,
+    }

@@ -1,0 +1,89 @@
+"""The methods that fit one SVM after another: Hierarchical, and the baselines Plain and Union."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from cladesite.compiled import threaded_map
+from cladesite.multitask.settings import Method, MultitaskSettings
+from cladesite.multitask.tasks import Fit, Tasks, fit_svm
+from cladesite.progress import Progress, silent
+
+FRESH_COST_FACTOR = 2.0
+"""An SVM with no prior has further to go, and gets this many times the cost."""
+
+
+class Step(NamedTuple):
+    nodes: list[str]
+    """The nodes that share this SVM, as a chain of single children does."""
+    members: frozenset[str]
+    """The tasks that it learns from."""
+    prior: str | None
+
+    def cost(self, cost: float) -> float:
+        return cost * (1 if self.prior else FRESH_COST_FACTOR)
+
+    def prior_in(self, fits: Mapping[str, Fit]) -> Fit | None:
+        return fits[self.prior] if self.prior else None
+
+
+def plan(tasks: Tasks, method: Method, base: Mapping[str, Fit]) -> list[list[Step]]:
+    """The SVMs to fit, level by level; those of one level do not depend on each other.
+
+    A node of `base` is kept as it is, unless it is itself a task: then it is its own prior.
+    """
+    present = tasks.present
+    if method == "plain":
+        return [[Step([name], frozenset([name]), None) for name in present]]
+    if method == "union":
+        return [[Step(present, frozenset(present), None)]]
+
+    below = defaultdict(set)
+    for name in present:
+        for node in tasks.tree.lineage(name):
+            below[node].add(name)
+    levels: dict[int, list[Step]] = defaultdict(list)
+    planned: dict[str | None, tuple[int, Step]] = {}
+    for node, parent in tasks.tree.parent.items():
+        if node not in below or (node in base and node not in present):
+            continue
+        depth, above = planned.get(parent, (-1, None))
+        if above and above.members == below[node] and node not in base:
+            above.nodes.append(node)
+            planned[node] = depth, above
+        else:
+            prior = node if node in base else parent or next(iter(base), None)
+            planned[node] = depth + 1, Step([node], frozenset(below[node]), prior)
+            levels[depth + 1].append(planned[node][1])
+    return list(levels.values())
+
+
+def fit_top_down(
+    tasks: Tasks,
+    levels: list[list[Step]],
+    costs: Mapping[str, float],
+    settings: MultitaskSettings,
+    seed: int,
+    base: Mapping[str, Fit],
+    warm: Mapping[str, Fit],
+    threads: int | None = 1,
+    progress: Progress = silent,
+) -> dict[str, Fit]:
+    """Carry out a plan, with a cost for the first node of each step."""
+    fits = dict(base)
+
+    def fit_step(step: Step) -> Fit:
+        node = step.nodes[0]
+        return fit_svm(
+            tasks.only(step.members), costs[node], step.prior_in(fits), settings, seed, warm.get(node)
+        )
+
+    done, total = 0, sum(len(step.members) for level in levels for step in level)
+    for level in levels:
+        fitted = {}
+        for step, fit in zip(level, threaded_map(fit_step, level, threads), strict=True):
+            fitted |= dict.fromkeys(step.nodes, fit)
+            done += len(step.members)
+            progress(done / total, f"SVM for {step.nodes[-1]}")
+        fits |= fitted
+    return fits

@@ -1,0 +1,125 @@
+"""The string kernel on the window around a cut: weighted degree, plus the spectra of flanking regions.
+
+    k(x, z) = Σₖ Σₚ βₖ uₚₖ [x and z have the same k-mer at p] + Σᵣ vᵣ (pairs of equal k-mers in region r)
+
+βₖ falls linearly from k = 1 to the degree, and uₚₖ is the mean position weight of the k-mer's bases.
+A k-mer that holds an N matches nothing.
+"""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from cladesite.splice.dna import N
+
+LONGEST_TABLED = 6
+"""Words up to this length have a weight each; longer ones are matched against the support vectors."""
+
+
+class Region(NamedTuple):
+    """A stretch whose k-mers count wherever in it they lie. Places are relative to the cut."""
+
+    start: int
+    stop: int
+    order: int
+    weight: float
+    """Its part of k(x, x) on random sequence."""
+
+
+class Block(NamedTuple):
+    """The k-mers of one length at consecutive places in the window, and where their weights are."""
+
+    order: int
+    start: int
+    squares: np.ndarray
+    """What a match at each place adds to the kernel."""
+    positional: bool
+    """Whether each place has a table of weights to itself."""
+    offset: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.squares) if self.positional else 1, 4**self.order
+
+    @property
+    def end(self) -> int:
+        return self.offset + self.shape[0] * self.shape[1]
+
+    def tables(self, weights: np.ndarray) -> np.ndarray:
+        return weights[self.offset : self.end].reshape(self.shape)
+
+
+@dataclass(frozen=True)
+class SiteKernel:
+    degree: int
+    start: int
+    """Of the weighted-degree stretch, relative to the cut."""
+    position_weights: tuple[float, ...]
+    """One for each base of that stretch, which is scaled to give k(x, x) = 1."""
+    regions: tuple[Region, ...] = ()
+
+    @property
+    def left(self) -> int:
+        return -min([0, self.start, *(region.start for region in self.regions)])
+
+    @property
+    def right(self) -> int:
+        return max([0, self.start + len(self.position_weights), *(region.stop for region in self.regions)])
+
+    @cached_property
+    def degree_squares(self) -> dict[int, np.ndarray]:
+        """βₖ uₚₖ for each length k and place p."""
+        squares = {
+            order: (self.degree - order + 1) * sliding_window_view(self.position_weights, order).mean(axis=1)
+            for order in range(1, min(self.degree, len(self.position_weights)) + 1)
+        }
+        total = sum(values.sum() for values in squares.values())
+        return {order: values / total for order, values in squares.items()}
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """The tabled part of the feature space. Feature 0 is left for k-mers that hold an N."""
+        parts = [(k, self.start, u, True) for k, u in self.degree_squares.items() if k <= LONGEST_TABLED]
+        for start, stop, order, weight in self.regions:
+            count = stop - start - order + 1
+            matches = count + count * (count - 1) / 4**order
+            parts.append((order, start, np.full(count, weight / matches), False))
+        blocks: list[Block] = []
+        for order, start, squares, positional in parts:
+            blocks.append(
+                Block(order, start + self.left, squares, positional, blocks[-1].end if blocks else 1)
+            )
+        return blocks
+
+    @property
+    def tabled(self) -> int:
+        """The number of tabled weights."""
+        return self.blocks[-1].end
+
+    @property
+    def has_long_words(self) -> bool:
+        return len(self.degree_squares) > LONGEST_TABLED
+
+    def windows(self, codes: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+        """The `left` bases before each cut and the `right` after it, with N beyond the ends."""
+        if not len(cuts):
+            return np.empty((0, self.left + self.right), np.uint8)
+        first, last = int(cuts.min()) - self.left, int(cuts.max()) + self.right
+        stretch = np.pad(
+            codes[max(first, 0) : last], (max(-first, 0), max(last - len(codes), 0)), constant_values=N
+        )
+        return sliding_window_view(stretch, self.left + self.right)[cuts - cuts.min()]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {
+            "position_weights": list(self.position_weights),
+            "regions": [list(region) for region in self.regions],
+        }
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "SiteKernel":
+        regions = tuple(Region(*region) for region in fields["regions"])
+        return cls(fields["degree"], fields["start"], tuple(fields["position_weights"]), regions)

@@ -1,0 +1,82 @@
+"""The SVMs of all nodes for one kind of site, at the precision at which they are stored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cladesite.errors import listing
+from cladesite.modelfile import Arrays
+from cladesite.splice.svm.kernel import SiteKernel
+from cladesite.splice.svm.scorer import SiteScorer
+
+
+class NodeSvm(NamedTuple):
+    above: str | None
+    """An earlier node with similar weights."""
+    change: np.ndarray
+    """The weights minus that node's, in whole steps. Small integers compress well."""
+    bias: float
+    details: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class SiteSvms:
+    kernel: SiteKernel
+    step: float
+    """What weights are rounded to, in the kernel's feature space."""
+    svms: Mapping[str, NodeSvm]
+    support: np.ndarray
+    """The support vectors' windows, kept only for a kernel with long words."""
+
+    @property
+    def nodes(self) -> list[str]:
+        return list(self.svms)
+
+    def details(self, node: str) -> dict[str, Any]:
+        return self.svms[node].details
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know about the fit."""
+        short = [node for node in self.svms if not self.details(node)["converged"]]
+        if not short:
+            return []
+        return [f"The solver stopped short of its tolerance at {listing(short)}; a lower cost is easier."]
+
+    def weights(self, node: str) -> np.ndarray:
+        steps = np.zeros(len(self.svms[node].change), np.int64)
+        above: str | None = node
+        while above is not None:
+            steps += self.svms[above].change
+            above = self.svms[above].above
+        return (steps * self.step * feature_values(self.kernel, len(steps))).astype(np.float32)
+
+    def scorer(self, node: str) -> SiteScorer:
+        return SiteScorer(self.kernel, self.weights(node), self.svms[node].bias, self.support)
+
+    def to_stored(self) -> tuple[dict[str, Any], Arrays]:
+        nodes = [
+            {"name": node, "above": svm.above, "bias": svm.bias, "details": svm.details}
+            for node, svm in self.svms.items()
+        ]
+        arrays = {f"change{i}": svm.change for i, svm in enumerate(self.svms.values())}
+        structure = {"kernel": self.kernel.to_json(), "step": self.step, "nodes": nodes}
+        return structure, arrays | {"support": self.support}
+
+    @classmethod
+    def from_stored(cls, structure: dict[str, Any], arrays: Arrays) -> "SiteSvms":
+        svms = {
+            node["name"]: NodeSvm(node["above"], arrays[f"change{i}"], node["bias"], node["details"])
+            for i, node in enumerate(structure["nodes"])
+        }
+        return cls(SiteKernel.from_json(structure["kernel"]), structure["step"], svms, arrays["support"])
+
+
+def feature_values(kernel: SiteKernel, dimension: int) -> np.ndarray:
+    """What a feature-space weight is multiplied by to give its part of a margin."""
+    values = np.ones(dimension)
+    for block in kernel.blocks:
+        block.tables(values)[:] = np.sqrt(block.squares[: block.shape[0], None])
+    return values
