@@ -29,7 +29,7 @@ class Settings(BaseSettings):
 
     worker_jobs: PositiveInt = 1
     """How many jobs one worker runs at a time."""
-    worker_timeout: PositiveFloat = 15
+    worker_timeout: PositiveFloat = 10
     """Seconds of silence after which a worker counts as dead."""
 
     @field_validator("home")

@@ -1,11 +1,11 @@
 """Every failure as an RFC 9457 problem document."""
 
-import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
 import orjson
+import structlog
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
@@ -16,7 +16,7 @@ from cladesite.services.tasks import explain_faults
 
 MEDIA_TYPE = "application/problem+json"
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 
 class Problem(BaseModel):
@@ -29,8 +29,7 @@ class Problem(BaseModel):
 def problem(
     status: int, detail: str, title: str | None = None, headers: Mapping[str, str] | None = None
 ) -> Response:
-    printable = detail.encode(errors="backslashreplace").decode()  # JSON input may hold lone surrogates.
-    document = Problem(title=title or HTTPStatus(status).phrase, status=status, detail=printable)
+    document = Problem(title=title or HTTPStatus(status).phrase, status=status, detail=detail)
     retry = {"Retry-After": "2"} if status == HTTPStatus.SERVICE_UNAVAILABLE else {}
     return Response(orjson.dumps(document.model_dump()), status, {**retry, **(headers or {})}, MEDIA_TYPE)
 
@@ -48,7 +47,7 @@ def handle_failures(app: FastAPI) -> None:
     @app.exception_handler(CladesiteError)
     async def expected(request: Request, error: CladesiteError) -> Response:
         if error.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-            log.warning(str(error))
+            log.warning("unavailable", cause=str(error))
         return problem(error.status, str(error), error.title)
 
     @app.exception_handler(HTTPException)

@@ -2,6 +2,6 @@
 
 from fastapi import APIRouter
 
-from cladesite.api import models
+from cladesite.api import files, models, monitoring
 
-ROUTERS: list[APIRouter] = [models.router]
+ROUTERS: list[APIRouter] = [models.router, files.router, monitoring.router]

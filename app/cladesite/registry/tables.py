@@ -118,7 +118,7 @@ jobs = Table(
     Column("progress", Float, nullable=False, default=0),
     Column("step", Text, nullable=False, default=""),
     Column("attempts", Integer, nullable=False, default=0),
-    Column("enqueued", Boolean, nullable=False, default=False),
+    Column("failures", Integer, nullable=False, default=0),
     Column("idempotency_key", Text, unique=True),
     Column("created_at", Instant, nullable=False, default=now, index=True),
     Column("started_at", Instant),

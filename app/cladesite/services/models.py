@@ -38,6 +38,10 @@ class Models:
         self._cache_lock = threading.Lock()
         self._loading_lock = threading.Lock()
 
+    @property
+    def loaded_count(self) -> int:
+        return len(self._loaded)
+
     def splice(self, reference: str) -> "Loaded[SpliceModel]":
         return self._load(reference, "splice")
 

@@ -1,0 +1,112 @@
+"""A job's own process. It changes no record: its worker stores the result, or nothing."""
+
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+from typing import TextIO
+
+import structlog
+
+from cladesite.errors import CladesiteError, UnavailableError
+from cladesite.jobs.messages import MODEL_FILE, Assignment, Ending, Report
+from cladesite.logs import configure_logs
+from cladesite.progress import Progress
+from cladesite.services.models import Models
+from cladesite.services.parsing import parse_task
+from cladesite.services.tasks import OutputTask, TrainingTask
+from cladesite.services.workspace import Workspace
+
+log = structlog.get_logger()
+
+
+def main() -> None:
+    # Ctrl-C and a service manager signal the whole family; the worker then ends this process itself.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    reports = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
+    os.dup2(2, 1)  # Whatever a library prints must not be taken for a report.
+    assignment = Assignment.model_validate_json(sys.stdin.buffer.readline())
+    threading.Thread(target=_leave_with_worker, args=(assignment.scratch,), daemon=True).start()
+    configure_logs()
+    structlog.contextvars.bind_contextvars(job_id=assignment.job_id)
+    _send(reports, Report(ending=_ending(assignment, _reporter(reports))))
+    threading.Event().wait()  # Stay, so that the scratch folder goes even if the worker dies now.
+
+
+def _leave_with_worker(scratch: Path) -> None:
+    """The pipe closes however the worker dies."""
+    sys.stdin.buffer.read()
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(1)
+
+
+def _send(reports: TextIO, report: Report) -> None:
+    try:
+        reports.write(report.model_dump_json() + "\n")
+    except BrokenPipeError:
+        threading.Event().wait()  # The worker is dead, and `_leave_with_worker` is tidying up.
+
+
+def _reporter(reports: TextIO) -> Progress:
+    turn, next_report = threading.Lock(), 0.0
+
+    def report(done: float, step: str) -> None:
+        nonlocal next_report
+        with turn:
+            if time.monotonic() >= next_report:
+                next_report = time.monotonic() + 0.02
+                _send(reports, Report(done=min(1, max(0, done)), step=step))
+
+    return report
+
+
+def _ending(assignment: Assignment, progress: Progress) -> Ending:
+    try:
+        return _run(assignment, progress)
+    except UnavailableError as error:
+        return Ending(verdict="crashed", cause=str(error))
+    except CladesiteError as error:
+        return Ending(verdict="failed", cause=str(error))
+    except MemoryError:
+        return Ending(verdict="failed", cause="The job ran out of memory.")
+    except OSError as error:
+        return Ending(verdict="crashed", cause=f"The worker cannot use its disk: {error.strerror or error}.")
+    except Exception as error:
+        log.exception("job raised an unexpected error")
+        cause = f"An error in cladesite itself ({type(error).__name__}). The worker's log has the details."
+        return Ending(verdict="failed", cause=cause)
+
+
+def _run(assignment: Assignment, progress: Progress) -> Ending:
+    assignment.scratch.mkdir(parents=True)
+    tempfile.tempdir = str(assignment.scratch)
+    workspace = Workspace()
+    storage = workspace.files.storage
+    models = Models(workspace.database, workspace.settings.cached_models, assignment.models)
+
+    task = parse_task(assignment.request)
+    paths = {id: assignment.scratch / id / assignment.file_names[str(id)] for id in task.input_files()}
+    for file_id, path in paths.items():
+        path.parent.mkdir()
+        storage.lay_out(str(file_id), path)
+    task = task.with_files(paths.__getitem__)
+
+    written = None
+    if isinstance(task, TrainingTask):
+        model_file, outcome = task.build(models, progress)
+        (assignment.scratch / MODEL_FILE).write_bytes(model_file)
+    elif isinstance(task, OutputTask) and assignment.output_id:
+        with (assignment.scratch / "output").open("w+b") as output:
+            outcome = task.write(output, models, progress)
+            output.seek(0)
+            written = storage.write(assignment.output_id, output)
+    return Ending(verdict="succeeded", result=outcome.model_dump(mode="json"), output=written)
+
+
+if __name__ == "__main__":
+    main()

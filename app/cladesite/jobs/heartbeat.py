@@ -1,0 +1,37 @@
+"""A worker's sign of life, and its watch on the others: DBOS itself does not notice a dead worker."""
+
+from collections import deque
+
+import structlog
+
+from cladesite.registry import workers
+from cladesite.registry.database import Database
+
+MISSED_BEATS = 5
+
+log = structlog.get_logger()
+
+
+class Heartbeat:
+    """Silence is counted in this worker's own beats, so an outage of the database condemns nobody."""
+
+    def __init__(self, database: Database, worker_id: str) -> None:
+        self._database = database
+        self._worker_id = worker_id
+        self._seen: deque[dict[str, int]] = deque(maxlen=MISSED_BEATS)
+
+    def beat(self) -> None:
+        with self._database.writing() as connection:
+            workers.beat(connection, self._worker_id)
+            beats = workers.beats(connection)
+            earlier = self._seen[0] if len(self._seen) == MISSED_BEATS else {}
+            dead = [worker_id for worker_id, count in beats.items() if earlier.get(worker_id) == count]
+            for worker_id in dead:
+                workers.remove(connection, worker_id)
+        self._seen.append(beats)
+        for worker_id in dead:
+            log.warning("worker is dead", worker_id=worker_id)
+
+    def leave(self) -> None:
+        with self._database.writing() as connection:
+            workers.remove(connection, self._worker_id)
