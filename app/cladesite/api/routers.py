@@ -2,6 +2,6 @@
 
 from fastapi import APIRouter
 
-from cladesite.api import files, models, monitoring
+from cladesite.api import files, models, monitoring, splice
 
-ROUTERS: list[APIRouter] = [models.router, files.router, monitoring.router]
+ROUTERS: list[APIRouter] = [splice.router, models.router, files.router, monitoring.router]

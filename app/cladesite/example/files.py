@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,8 @@ import numpy as np
 from cladesite.errors import ConflictError
 from cladesite.example.genomes import SimulatedGenome, Species, reverse_complement, simulate_genome
 from cladesite.example.proteins import SimulatedGene, simulate_proteome
-from cladesite.formats.annotation import GeneModel
+from cladesite.formats.annotation import GeneModel, gaps
+from cladesite.formats.vcf import COLUMNS
 
 CLADES = {"Alpha": ("Alpha_prima", "Alpha_secunda"), "Beta": ("Beta_prima", "Beta_secunda", "Beta_nova")}
 NEW_ORGANISM = "Beta_nova"
@@ -43,10 +43,9 @@ def write_example(folder: Path, seed: int = 0, genes: int = 60) -> None:
 
 
 def _write_rows(path: Path, rows: Iterable[Row]) -> None:
+    separator = "," if path.suffix == ".csv" else "\t"
     with path.open("w", newline="") as file:
-        csv.writer(file, delimiter="," if path.suffix == ".csv" else "\t", lineterminator="\n").writerows(
-            rows
-        )
+        csv.writer(file, delimiter=separator, lineterminator="\n").writerows(rows)
 
 
 def _write_fasta(path: Path, sequences: dict[str, str]) -> None:
@@ -75,31 +74,32 @@ def _gff_rows(genes: list[GeneModel]) -> Iterator[Row]:
 def _write_experiments(stem: Path, genome: SimulatedGenome, rng: np.random.Generator) -> None:
     """Junctions of the expressed genes, noisy long reads, and variants at and between splice sites."""
     junctions: list[Row] = []
-    variants: list[Row] = []
+    variants: list[Row] = [["##fileformat=VCFv4.2"], COLUMNS]
     reads = {}
     for gene in genome.genes:
-        letters, plus = genome.contigs[gene.contig], gene.strand == "+"
-        introns = [(left[1], right[0]) for left, right in pairwise(gene.exons)]
+        letters = genome.contigs[gene.contig]
         if rng.random() < 0.6:
-            for start, stop in introns:
-                motif = (2 - plus) + 2 * (
-                    letters[start : start + 2] == "GC" or letters[stop - 2 : stop] == "GC"
-                )
-                junctions.append(
-                    (gene.contig, start + 1, stop, 2 - plus, motif, 0, rng.integers(3, 90), 0, 38)
-                )
-        for start, stop in introns[:1]:
-            for at in (start, (start + stop) // 2):
-                other = rng.choice([base for base in "ACGT" if base != letters[at]])
-                variants.append(
-                    (gene.contig, at + 1, f"v{len(variants) + 1}", letters[at], other, ".", ".", ".")
-                )
+            junctions += _star_rows(gene, letters, rng)
+        variants += _variant_rows(gene, letters, rng)
         message = "".join(letters[start:stop] for start, stop in gene.exons)
-        reads[gene.gene] = _with_errors(message if plus else reverse_complement(message), rng)
+        reads[gene.gene] = _with_errors(message if gene.strand == "+" else reverse_complement(message), rng)
     _write_rows(stem.with_suffix(".SJ.out.tab"), junctions)
+    _write_rows(stem.with_name("variants.vcf"), variants)
     _write_fasta(stem.with_name("reads.fa"), reads)
-    columns = ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO"]
-    _write_rows(stem.with_name("variants.vcf"), [["##fileformat=VCFv4.2"], columns, *variants])
+
+
+def _star_rows(gene: GeneModel, letters: str, rng: np.random.Generator) -> Iterator[Row]:
+    strand = 1 if gene.strand == "+" else 2
+    for start, stop in gaps(gene.exons):
+        motif = strand + 2 * ("GC" in (letters[start : start + 2], letters[stop - 2 : stop]))
+        yield gene.contig, start + 1, stop, strand, motif, 0, rng.integers(3, 90), 0, 38
+
+
+def _variant_rows(gene: GeneModel, letters: str, rng: np.random.Generator) -> Iterator[Row]:
+    for start, stop in gaps(gene.exons)[:1]:
+        for place, at in (("edge", start), ("middle", (start + stop) // 2)):
+            other = rng.choice([base for base in "ACGT" if base != letters[at]])
+            yield gene.contig, at + 1, f"{gene.gene}_{place}", letters[at], other, ".", ".", "."
 
 
 def _with_errors(letters: str, rng: np.random.Generator) -> str:

@@ -12,7 +12,7 @@ from cladesite.progress import Progress, silent
 RECORD_LIMIT = 4 * 2**30
 """Letters in one record: about the longest chromosome arm that assemblies hold."""
 _CHUNK = 2**20
-_WHITE_SPACE = b" \t\n\r\v\f"
+WHITE_SPACE = b" \t\n\r\v\f"
 _BASES = b"ACGTUNXacgtunx"
 _AMBIGUITY_CODES = b"RYSWKMBDHVryswkmbdhv"
 _NOT_DNA = re.compile(b"[^%s]" % (_BASES + _AMBIGUITY_CODES))
@@ -39,7 +39,7 @@ def parse_fasta(stream: IO[str], source: str) -> Iterator[FastaRecord]:
         if chunk.rfind(">") > chunk.rfind("\n"):
             chunk += stream.readline(LINE_LIMIT)
         body, *entries = _split_at_titles(chunk)
-        record.letters.extend(body.encode().translate(None, _WHITE_SPACE))
+        record.letters.extend(body.encode().translate(None, WHITE_SPACE))
         if len(record.letters) > RECORD_LIMIT:
             raise LimitError(f"{source}: sequence {record.name} has over {RECORD_LIMIT:,} letters.")
         for entry in entries:
@@ -47,7 +47,7 @@ def parse_fasta(stream: IO[str], source: str) -> Iterator[FastaRecord]:
             number += 1
             title, _, body = entry.partition("\n")
             record = _start_record(title, number, source)
-            record.letters.extend(body.encode().translate(None, _WHITE_SPACE))
+            record.letters.extend(body.encode().translate(None, WHITE_SPACE))
     yield record
 
 

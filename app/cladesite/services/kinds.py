@@ -1,5 +1,9 @@
 """Every task that can be submitted as a job."""
 
+from cladesite.services.splice_evaluation import EvaluateSplice
+from cladesite.services.splice_scan import Scan
+from cladesite.services.splice_training import TrainSplice
+from cladesite.services.splice_variants import Variants
 from cladesite.services.tasks import Task
 
-TASKS: list[type[Task]] = []
+TASKS: list[type[Task]] = [TrainSplice, Scan, Variants, EvaluateSplice]

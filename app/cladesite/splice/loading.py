@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
 from cladesite.errors import DataError, listing
-from cladesite.formats.annotation import Annotation, GeneModel, Junction, read_annotation
+from cladesite.formats.annotation import Annotation, GeneModel, Junction, gaps, read_annotation
 from cladesite.formats.contigs import ContigNames
 from cladesite.formats.fasta import read_dna
 from cladesite.splice import dna
@@ -38,7 +38,7 @@ def load_genome(organism: str, fasta: Path, annotation: Path | None, genetic_cod
 
 
 def introns_of(transcript: Transcript) -> Iterator[Intron]:
-    for (_, start), (stop, _) in pairwise(transcript.exons):
+    for start, stop in gaps(transcript.exons):
         yield Intron(transcript.contig, transcript.strand, start, stop)
 
 
@@ -79,10 +79,10 @@ class _Annotator:
             return f"{_BASES[a]}{_BASES[b]}-{_BASES[y]}{_BASES[z]}"
         return f"{_COMPLEMENTS[z]}{_COMPLEMENTS[y]}-{_COMPLEMENTS[b]}{_COMPLEMENTS[a]}"
 
-    def _strand_by_motif(self, contig: int, gaps: list[Span]) -> int | None:
-        gaps = [(start, stop) for start, stop in gaps if stop - start >= SHORTEST_INTRON]
+    def _strand_by_motif(self, contig: int, spans: list[Span]) -> int | None:
+        spans = [(start, stop) for start, stop in spans if stop - start >= SHORTEST_INTRON]
         plus, minus = (
-            sum(self._motif(contig, strand, *gap) in _SPLICED_MOTIFS for gap in gaps)
+            sum(self._motif(contig, strand, *span) in _SPLICED_MOTIFS for span in spans)
             for strand in (dna.PLUS, dna.MINUS)
         )
         return None if plus == minus else dna.PLUS if plus > minus else dna.MINUS
@@ -94,8 +94,7 @@ class _Annotator:
         if model.strand in dna.STRANDS:
             strand = dna.STRANDS.index(model.strand)
         else:
-            gaps = [(left[1], right[0]) for left, right in pairwise(model.exons)]
-            inferred = self._strand_by_motif(contig, gaps)
+            inferred = self._strand_by_motif(contig, gaps(model.exons))
             if inferred is None:
                 self._left_out["transcripts with no strand and no splice motif to tell it"] += 1
                 return None

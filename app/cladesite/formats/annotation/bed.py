@@ -6,6 +6,7 @@ from cladesite.formats.annotation.records import (
     Junction,
     RowError,
     Span,
+    gaps,
     merged,
     parse_number,
     parse_reads,
@@ -62,8 +63,7 @@ class BlockBedReader:
         if not all(_could_be_junction(model) for model, _ in self._rows):
             return Annotation("BED12 transcripts", transcripts=[model for model, _ in self._rows])
         junctions = [
-            Junction(model.contig, model.strand, model.exons[0][1], model.exons[1][0], reads)
-            for model, reads in self._rows
+            Junction(model.contig, model.strand, *gaps(model.exons)[0], reads) for model, reads in self._rows
         ]
         return Annotation("BED12 junctions", junctions=junctions)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -82,6 +83,10 @@ def parse_reads(score: str) -> float:
     except ValueError:
         return 0
     return reads if 1 <= reads < _LARGEST_COORDINATE else 0
+
+
+def gaps(exons: Iterable[Span]) -> list[Span]:
+    return [(left[1], right[0]) for left, right in pairwise(exons)]
 
 
 def merged(spans: Iterable[Span]) -> tuple[Span, ...]:

@@ -1,0 +1,51 @@
+"""Measuring a stored splice model on annotated genomes."""
+
+from functools import partial
+from typing import Any, BinaryIO, Literal
+
+from pydantic import ConfigDict, Field
+
+from cladesite.formats.tsv import write_tsv
+from cladesite.progress import Progress, portion, silent
+from cladesite.services.models import Models
+from cladesite.services.splice_serving import Serving
+from cladesite.services.splice_training import EXAMPLE_GENOMES, AnnotatedGenome, load_genomes
+from cladesite.services.tasks import Outcome, OutputTask, Threads
+
+
+class EvaluateSplice(Serving, OutputTask):
+    """Grade a model on every candidate site of annotated genomes."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"kind": "evaluate", "genomes": EXAMPLE_GENOMES[:1]}]}
+    )
+
+    kind: Literal["evaluate"] = "evaluate"
+    genomes: list[AnnotatedGenome] = Field(min_length=1)
+    no_context: bool = False
+    threads: Threads = None
+
+    @property
+    def output_name(self) -> str:
+        return "evaluation.tsv"
+
+    def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
+        from cladesite.splice.grading import grade
+        from cladesite.splice.sampling import spread_sample
+
+        version, model = models.splice(self.model)
+        rows: list[dict[str, Any]] = []
+        notes: list[str] = []
+        for done, files in enumerate(self.genomes):
+            (genome,) = load_genomes([files], {}, silent)
+            own_node = genome.organism if genome.organism in model.tree else None
+            serving = Serving(model=self.model, organism=self.organism or own_node)
+            served = serving.serve(models, partial(spread_sample, genome.contigs), not self.no_context)
+            share = portion(progress, done / len(self.genomes), (done + 1) / len(self.genomes))
+            label = {"organism": genome.organism, "node": served.scanner.node}
+            rows += [label | figures for figures in grade(served.scanner, genome, self.threads, share)]
+            notes += [f"{genome.organism}: {note}" for note in (*genome.notes, served.note)]
+            if not genome.transcripts:
+                notes.append(f"{genome.organism}: junctions miss silent genes, so precision is understated.")
+        write_tsv(rows, output)
+        return Outcome.model_validate({"model": version.label, "notes": notes, "rows": rows})

@@ -1,0 +1,149 @@
+"""The effect of variants on splice sites: of a VCF file, or of the variants of a request."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal
+
+from pydantic import ConfigDict, Field
+
+from cladesite.errors import DataError
+from cladesite.progress import Progress, portion
+from cladesite.services.models import Models
+from cladesite.services.splice_scan import Strand
+from cladesite.services.splice_serving import EXAMPLE_SEQUENCES, Sequence, Served, Serving, read_sequences
+from cladesite.services.tasks import InputFile, Options, Outcome, OutputTask
+
+if TYPE_CHECKING:
+    from cladesite.splice.variants.genes import GeneIndex
+    from cladesite.splice.variants.reference import Reference
+
+_ENOUGH_TO_JUDGE = 50
+"""From this many alleles on, a majority that contradicts the genome means the wrong genome."""
+_READING = 0.3
+
+
+class VariantOptions(Serving):
+    distance: int = Field(50, ge=0, le=5000, description="How far from a variant to look for sites.")
+
+    def serve_genome(self, models: Models, reference: "Reference") -> Served:
+        from cladesite.splice.sampling import spread_sample
+
+        return self.serve(models, lambda: [piece.copy() for piece in spread_sample(reference.contigs)], False)
+
+
+class Variants(VariantOptions, OutputTask):
+    """Score a VCF's alleles for the gain and loss of splice sites."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"kind": "variants", "vcf": "new/variants.vcf", "genome": "new/Beta_nova.fa"}]
+        }
+    )
+
+    kind: Literal["variants"] = "variants"
+    vcf: InputFile
+    genome: InputFile
+    annotation: InputFile | None = Field(None, description="Gives each variant its genes and their strands.")
+    format: Literal["vcf", "tsv"] = "vcf"
+
+    @property
+    def output_name(self) -> str:
+        return f"variants.{self.format}"
+
+    def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
+        from cladesite.formats.fasta import read_dna
+        from cladesite.formats.vcf import read_vcf
+        from cladesite.splice.variants.annotating import VcfAnnotator
+        from cladesite.splice.variants.reference import Reference
+
+        models.splice(self.model)  # An unknown model is refused before a whole genome is read.
+        records = read_dna(self.genome, portion(progress, 0, _READING))
+        reference = Reference((record.name, record.letters) for record in records)
+        served = self.serve_genome(models, reference)
+        annotator = VcfAnnotator(served.scanner, reference, self._genes(reference), self.distance)
+        vcf = read_vcf(self.vcf, portion(progress, _READING, 1))
+        source = f"{served.version}, node {served.scanner.node}, distance {self.distance}"
+        for text in annotator.as_vcf(vcf, source) if self.format == "vcf" else annotator.as_table(vcf):
+            self._check_assembly(annotator.reasons)
+            output.write(text.encode())
+        self._check_contigs(annotator.reasons, reference)
+        notes = [*reference.names.notes(self.genome.name), *_summary(annotator.reasons)]
+        return served.outcome(
+            notes, counts={reason or "scored": n for reason, n in annotator.reasons.items()}
+        )
+
+    def _genes(self, reference: "Reference") -> "GeneIndex | None":
+        from cladesite.formats.annotation import read_annotation
+        from cladesite.splice.variants.genes import GeneIndex
+
+        if self.annotation is None:
+            return None
+        if genes := GeneIndex(read_annotation(self.annotation), reference.names, self.distance):
+            return genes
+        if reference.names.missing:
+            raise DataError(reference.names.mismatch(self.annotation.name, self.genome.name))
+        raise DataError(f"{self.annotation.name} has no transcripts and no junctions.")
+
+    def _check_assembly(self, reasons: Counter[str]) -> None:
+        from cladesite.splice.variants.effects import REF_MISMATCH
+
+        if reasons[REF_MISMATCH] >= max(_ENOUGH_TO_JUDGE, reasons[""]):
+            raise DataError(
+                f"{self.vcf.name} does not fit {self.genome.name}: REF differs from the genome for "
+                f"{reasons[REF_MISMATCH]:,} of the first {reasons.total():,} alleles. Is it for another assembly?"
+            )
+
+    def _check_contigs(self, reasons: Counter[str], reference: "Reference") -> None:
+        from cladesite.splice.variants.effects import UNKNOWN_CONTIG
+
+        if reasons[UNKNOWN_CONTIG] == reasons.total() >= _ENOUGH_TO_JUDGE:
+            raise DataError(reference.names.mismatch(self.vcf.name, self.genome.name))
+
+
+def _summary(reasons: Counter[str]) -> Iterator[str]:
+    yield f"Scored {reasons['']:,} of {reasons.total():,} alleles."
+    if unscored := [f"{reason} ({count:,})" for reason, count in reasons.most_common() if reason]:
+        yield f"Not scored: {', '.join(unscored)}."
+
+
+class Variant(Options):
+    id: str | None = Field(None, max_length=1000)
+    sequence: str | None = Field(None, max_length=1000, description="A sequence's id; by default the first.")
+    position: int = Field(ge=0, lt=2**40, description="Of the first base of ref, from 1, as in VCF.")
+    ref: str = Field(max_length=100_000)
+    alt: str = Field(max_length=100_000, description="One allele.")
+    strand: Strand | None = Field(None, description="Of the gene. By default, the larger change of the two.")
+
+
+class VariantQuery(VariantOptions):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "organism": "Homo sapiens",
+                    "sequences": EXAMPLE_SEQUENCES,
+                    "variants": [{"id": "IVS1+1", "sequence": "HBB", "position": 93, "ref": "G", "alt": "A"}],
+                }
+            ]
+        }
+    )
+
+    sequences: list[Sequence] = Field(min_length=1, max_length=100_000)
+    variants: list[Variant] = Field(min_length=1, max_length=100_000)
+
+    def answer(self, models: Models) -> dict[str, Any]:
+        from cladesite.splice.variants.annotating import describe_alleles
+        from cladesite.splice.variants.effects import Allele
+        from cladesite.splice.variants.reference import Reference
+
+        records = read_sequences(self.sequences)
+        reference = Reference(records.items())
+        served = self.serve_genome(models, reference)
+        first = next(iter(records))
+        alleles = [Allele(v.sequence or first, v.position, v.ref, v.alt) for v in self.variants]
+        strands = [variant.strand for variant in self.variants]
+        described = describe_alleles(served.scanner, reference, alleles, strands, self.distance)
+        results = [
+            {"id": variant.id, **fields} for variant, fields in zip(self.variants, described, strict=True)
+        ]
+        return served.answer(_summary(Counter(result["reason"] or "" for result in results)), results=results)

@@ -1,0 +1,51 @@
+"""A bigWig track of site probabilities."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
+
+import numpy as np
+
+from cladesite.splice.outputs.text import probabilities
+from cladesite.splice.sites import ScanBatch
+
+_POINT = np.dtype([("record", np.int32), ("position", np.uint32), ("value", np.float32)])
+_POINTS_AT_A_TIME = 2**16
+
+
+def write_bigwig(batches: Iterable[ScanBatch], stream: BinaryIO) -> None:
+    """The format wants every length first and a file to seek in, so the points wait on disk."""
+    import pybigtools
+
+    lengths: dict[str, int] = {}
+    with TemporaryDirectory() as folder, (Path(folder) / "points").open("w+b") as points:
+        for batch in batches:
+            lengths.update(zip(batch.names, batch.lengths, strict=True))
+            points.write(_points(batch).tobytes())
+        if not points.tell():  # The library cannot write an empty track.
+            longest = np.argmax(list(lengths.values()))
+            points.write(np.array([(longest, 1, 0)], _POINT).tobytes())
+        points.seek(0)
+        track = Path(folder) / "track.bw"
+        pybigtools.open(str(track), "w").write(lengths, _intervals(points, list(lengths)))
+        with track.open("rb") as finished:
+            shutil.copyfileobj(finished, stream)
+
+
+def _points(batch: ScanBatch) -> np.ndarray:
+    """A base that is both a donor and an acceptor, as the G of AGT is, keeps the higher probability."""
+    sites = batch.sites
+    firsts = np.flatnonzero(np.diff(sites.position, prepend=0) | np.diff(sites.record, prepend=-1))
+    points = np.empty(len(firsts), _POINT)
+    points["record"] = sites.record[firsts] + batch.first_record
+    points["position"] = sites.position[firsts]
+    points["value"] = probabilities(np.maximum.reduceat(sites.score, firsts))
+    return points
+
+
+def _intervals(points: BinaryIO, names: list[str]) -> Iterator[tuple[str, int, int, float]]:
+    while block := points.read(_POINTS_AT_A_TIME * _POINT.itemsize):
+        for record, position, value in np.frombuffer(block, _POINT).tolist():
+            yield names[record], position - 1, position, value
