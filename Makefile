@@ -2,7 +2,7 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: setup run test lint
+.PHONY: setup run test test-packaging lint
 
 setup: .venv/.synced
 
@@ -10,7 +10,10 @@ run: setup
 	$(BIN)/cladesite serve $(ARGS)
 
 test: setup
-	$(BIN)/pytest -n 2 $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+test-packaging: setup
+	$(BIN)/pytest -m packaging tests/packaging $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .
@@ -24,4 +27,5 @@ $(UV):
 
 .venv/.synced: uv.lock | $(UV)
 	$(UV) sync --frozen --inexact --python .tools/bin/python
+	$(BIN)/python -m compileall -q app
 	touch $@

@@ -59,7 +59,7 @@ class AccessControl:
 
 
 def _check_local(headers: Headers) -> Response | None:
-    """Without a key, no other site's page may call: neither directly, nor by pointing its name at loopback."""
+    """With no key, no other site's page may call: not directly, nor by pointing its name at loopback."""
     host = headers.get("host", "").lower()
     parts = _HOST.fullmatch(host)
     if not parts or not is_loopback(parts["ipv6"] or parts["name"]):

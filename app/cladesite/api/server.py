@@ -70,7 +70,7 @@ async def _warming(app: FastAPI) -> AsyncIterator[None]:
 async def warm_up(app: FastAPI) -> None:
     """Sends the documented predictions, which loads the starters and compiles just what requests need."""
     key = app.state.workspace.settings.api_key
-    headers = {"Authorization": f"Bearer {key.get_secret_value()}".encode()} if key else {}
+    headers = {b"Authorization": f"Bearer {key.get_secret_value()}".encode()} if key else {}
     transport = httpx.ASGITransport(app)
     async with httpx.AsyncClient(transport=transport, base_url="http://localhost", trust_env=False) as client:
         for path, body in prediction_examples(app.openapi()):

@@ -4,12 +4,13 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cladesite.cli.program import app
+from cladesite.errors import UnavailableError
 
 if TYPE_CHECKING:
     from cladesite.services.workspace import Workspace
@@ -34,10 +35,24 @@ def serve(
 
 
 @app.command()
-def worker() -> None:
+def worker(
+    check: Annotated[bool, typer.Option("--check", help="Only ask if one is alive on this host.")] = False,
+) -> None:
     """Run jobs from the shared database."""
-    with _daemon() as (workspace, stopping), _working(workspace):
-        stopping.wait()
+    if check:
+        _check_worker()
+    else:
+        with _daemon() as (workspace, stopping), _working(workspace):
+            stopping.wait()
+
+
+def _check_worker() -> None:
+    from cladesite.jobs.heartbeat import beats_here
+    from cladesite.services.workspace import Workspace
+
+    with closing(Workspace()) as workspace:
+        if not beats_here(workspace.database, workspace.settings.worker_timeout):
+            raise UnavailableError("No worker on this host gives a sign of life.")
 
 
 @contextmanager

@@ -1,11 +1,14 @@
 """A worker's sign of life, and its watch on the others: DBOS itself does not notice a dead worker."""
 
+import socket
+import time
 from collections import deque
 
 import structlog
 
 from cladesite.registry import workers
 from cladesite.registry.database import Database
+from cladesite.registry.files import new_id
 
 MISSED_BEATS = 5
 
@@ -15,14 +18,14 @@ log = structlog.get_logger()
 class Heartbeat:
     """Silence is counted in this worker's own beats, so an outage of the database condemns nobody."""
 
-    def __init__(self, database: Database, worker_id: str) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
-        self._worker_id = worker_id
+        self.worker_id = f"{new_id()[:12]}@{socket.gethostname()}"
         self._seen: deque[dict[str, int]] = deque(maxlen=MISSED_BEATS)
 
     def beat(self) -> None:
         with self._database.writing() as connection:
-            workers.beat(connection, self._worker_id)
+            workers.beat(connection, self.worker_id)
             beats = workers.beats(connection)
             earlier = self._seen[0] if len(self._seen) == MISSED_BEATS else {}
             dead = [worker_id for worker_id, count in beats.items() if earlier.get(worker_id) == count]
@@ -34,4 +37,20 @@ class Heartbeat:
 
     def leave(self) -> None:
         with self._database.writing() as connection:
-            workers.remove(connection, self._worker_id)
+            workers.remove(connection, self.worker_id)
+
+
+def beats_here(database: Database, seconds: float) -> bool:
+    """Whether a worker on this host gives a sign of life within the time."""
+
+    def local_beats() -> set[tuple[str, int]]:
+        with database.reading() as connection:
+            beats = workers.beats(connection)
+        return {beat for beat in beats.items() if beat[0].endswith(f"@{socket.gethostname()}")}
+
+    first, deadline = local_beats(), time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        time.sleep(0.1)
+        if local_beats() - first:
+            return True
+    return False

@@ -4,7 +4,6 @@ Each attempt at a job is one workflow, with the attempt as its id. Every worker 
 every due attempt, and the API needs only to add a row.
 """
 
-import socket
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,7 +16,6 @@ from cladesite.errors import UnavailableError
 from cladesite.jobs.attempt import AttemptRunner, sweep_scratch
 from cladesite.jobs.heartbeat import MISSED_BEATS, Heartbeat
 from cladesite.registry import jobs, workers
-from cladesite.registry.files import new_id
 from cladesite.registry.jobs import Attempt
 from cladesite.registry.tables import now
 from cladesite.services.workspace import Workspace
@@ -26,7 +24,7 @@ QUEUE = "jobs"
 POLL_SECONDS = 0.25
 STOP_SECONDS = 5
 WORKFLOW_VERSION = "1"
-"""DBOS runs only workflows of its own application version: were it the release, an upgrade would strand jobs."""
+"""DBOS runs only workflows of its own version: if that followed releases, upgrades would strand jobs."""
 
 log = structlog.get_logger()
 
@@ -36,8 +34,8 @@ class Worker:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._id = f"{socket.gethostname()}-{new_id()[:12]}"
-        self._heartbeat = Heartbeat(workspace.database, self._id)
+        self._heartbeat = Heartbeat(workspace.database)
+        self._id = self._heartbeat.worker_id
         self._stopping = threading.Event()
         self._enqueued: set[Attempt] = set()
 

@@ -64,8 +64,7 @@ def newest(connection: Connection, status: Status | None, limit: int, offset: in
 
 
 def counts(connection: Connection) -> dict[str, int]:
-    rows = connection.execute(select(jobs.c.status, func.count()).group_by(jobs.c.status))
-    return {status: count for status, count in rows}
+    return dict(connection.execute(select(jobs.c.status, func.count()).group_by(jobs.c.status)).all())
 
 
 def due(connection: Connection) -> list[Attempt]:
@@ -137,7 +136,7 @@ def hold_model(connection: Connection, job_id: str, reference: str) -> None:
 def held_files(connection: Connection, job_id: str) -> dict[str, str]:
     """Names by id."""
     held = select(files.c.id, files.c.name).join(holds).where(holds.c.job_id == job_id)
-    return {file_id: name for file_id, name in connection.execute(held)}
+    return dict(connection.execute(held).all())
 
 
 def held_models(connection: Connection, job_id: str) -> dict[str, versions.Version]:

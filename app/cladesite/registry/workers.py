@@ -12,7 +12,7 @@ def beat(connection: Connection, worker_id: str) -> None:
 
 
 def beats(connection: Connection) -> dict[str, int]:
-    return {worker_id: count for worker_id, count in connection.execute(select(workers))}
+    return dict(connection.execute(select(workers.c.id, workers.c.beats)).all())
 
 
 def remove(connection: Connection, worker_id: str) -> None:

@@ -66,5 +66,5 @@ class JobQueue:
             if output := files.output_of(connection, job_id):
                 return output
         raise NotFoundError(
-            f"Job {job_id} has no output file: it was deleted, or the job trained a model, named in its result."
+            f"Job {job_id} has no output file: it was deleted, or the job made a model instead."
         )
