@@ -2,6 +2,6 @@
 
 from fastapi import APIRouter
 
-from cladesite.api import files, models, monitoring, splice
+from cladesite.api import files, jobs, models, monitoring, splice
 
-ROUTERS: list[APIRouter] = [splice.router, models.router, files.router, monitoring.router]
+ROUTERS: list[APIRouter] = [splice.router, models.router, files.router, jobs.router, monitoring.router]
