@@ -1,0 +1,92 @@
+"""Stretches of DNA laid end to end, so that many short ones cost no more than one long one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cladesite.compiled import kernel
+from cladesite.splice.dna import ACCEPTOR, DONOR, MINUS, PLUS, A, C, G, N, T
+
+
+class Batch(NamedTuple):
+    codes: np.ndarray
+    bounds: np.ndarray
+    """A row of start and stop for each stretch; N fills the gaps."""
+
+    @property
+    def bases(self) -> int:
+        return int((self.bounds[:, 1] - self.bounds[:, 0]).sum())
+
+    def stretch_at(self, boundaries: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.bounds[:, 0], boundaries, side="right") - 1
+
+
+class Candidates(NamedTuple):
+    """Every GT, GC and AG on both strands, in order along the forward strand."""
+
+    boundary: np.ndarray
+    """How many forward-strand bases lie left of the cut."""
+    strand: np.ndarray
+    kind: np.ndarray
+
+    @classmethod
+    def from_keys(cls, keys: np.ndarray) -> "Candidates":
+        return cls(
+            (keys >> 2).astype(np.int32), (keys >> 1 & 1).astype(np.uint8), (keys & 1).astype(np.uint8)
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Candidates"]) -> "Candidates":
+        return cls.from_keys(np.concatenate([np.empty(0, np.int64), *(part.keys() for part in parts)]))
+
+    def take(self, rows: np.ndarray | slice) -> "Candidates":
+        return Candidates(self.boundary[rows], self.strand[rows], self.kind[rows])
+
+    def keys(self) -> np.ndarray:
+        """One number for each site, for matching lists of sites."""
+        return self.boundary.astype(np.int64) * 4 + self.strand * 2 + self.kind
+
+    def among(self, others: "Candidates") -> np.ndarray:
+        return np.isin(self.keys(), others.keys(), kind="table")
+
+    def positions(self) -> np.ndarray:
+        """The 1-based intron base at each cut."""
+        return self.boundary.astype(np.int64) + (self.strand == self.kind)
+
+
+def pack(stretches: Sequence[np.ndarray], gap: int) -> Batch:
+    """Lay stretches out with `gap` unknown bases around each, so that no model sees across."""
+    lengths = np.fromiter(map(len, stretches), np.int64, len(stretches))
+    stops = np.cumsum(lengths + gap)
+    filler = np.full(gap, N, np.uint8)
+    parts = [filler] * (2 * len(stretches) + 1)
+    parts[1::2] = stretches
+    return Batch(np.concatenate(parts), np.column_stack([stops - lengths, stops]))
+
+
+def find_candidates(batch: Batch) -> Candidates:
+    return Candidates(*_list_candidates(batch.codes))
+
+
+@kernel
+def _list_candidates(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    # Poly-GC is the densest case: a donor on each strand at every other boundary.
+    capacity = len(codes) + 4
+    boundary = np.empty(capacity, np.int32)
+    strand = np.empty(capacity, np.uint8)
+    kind = np.empty(capacity, np.uint8)
+    count = 0
+    for x in range(2, len(codes) - 1):
+        # Write always and advance on a match: branches here would be unpredictable.
+        first, second = codes[x - 2], codes[x - 1]
+        acceptor = (first == A) & (second == G)
+        boundary[count], strand[count] = x, PLUS if acceptor else MINUS
+        kind[count] = ACCEPTOR if acceptor else DONOR
+        count += acceptor | (((first == A) | (first == G)) & (second == C))
+        first, second = codes[x], codes[x + 1]
+        donor = (first == G) & ((second == T) | (second == C))
+        boundary[count], strand[count] = x, PLUS if donor else MINUS
+        kind[count] = DONOR if donor else ACCEPTOR
+        count += donor | ((first == C) & (second == T))
+    return boundary[:count], strand[:count], kind[:count]

@@ -1,0 +1,104 @@
+"""A trained splice model: every node of a tree, ready to scan with, store or add to."""
+
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any, Self
+
+import numpy as np
+
+from cladesite.errors import DataError, listing
+from cladesite.modelfile import Member, StoredModel, nested, prefixed
+from cladesite.multitask.phylogeny import Phylogeny
+from cladesite.splice.batch import pack
+from cladesite.splice.composition import count_composition, log_chances
+from cladesite.splice.dna import KINDS
+from cladesite.splice.nodes import NodeModel
+from cladesite.splice.predictor import Level0
+from cladesite.splice.scanner import Scanner
+from cladesite.splice.structure.generalizer import Generalizer
+from cladesite.splice.svm.models import SiteSvms
+
+_SCANNERS_KEPT = 64
+
+
+@dataclass(eq=False)
+class SpliceModel:
+    tree: Phylogeny
+    level0: Level0
+    generalizer: Generalizer | None
+    """None in a model of site SVMs alone."""
+    parameters: dict[str, Any]
+    members: list[Member]
+    metrics: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._scanner = lru_cache(_SCANNERS_KEPT)(self._new_scanner)
+
+    @property
+    def method(self) -> str:
+        return self.parameters["svm"]["method"]
+
+    @property
+    def has_clades(self) -> bool:
+        return self.method == "hierarchical"
+
+    def resolve(self, organism: str) -> str:
+        """The node that serves a tip or clade: itself, or else its nearest trained ancestor."""
+        named = self.tree.find(organism)
+        trained = [node for node in self.tree.lineage(named) if node in self.level0.nodes]
+        if not trained:
+            raise DataError(
+                f"This model was trained by the {self.method} method, which gives no model to a clade or to "
+                f"an organism without data, such as {named}. It serves {listing(self.level0.nodes, 20)}."
+            )
+        return trained[-1]
+
+    def choose_node(self, sample: list[np.ndarray]) -> str:
+        """The node that best fits these stretches of sequence."""
+        fits = self._composition_table @ count_composition(pack(sample, 1).codes)
+        return list(self.level0.nodes)[int(np.argmax(fits))]
+
+    @cached_property
+    def _composition_table(self) -> np.ndarray:
+        return np.array([log_chances(node.composition) for node in self.level0.nodes.values()])
+
+    def scanner(self, node: str, context: bool = True) -> Scanner:
+        """For a trained node. A model of site SVMs alone has no context to use."""
+        return self._scanner(node, context and self.generalizer is not None)
+
+    def _new_scanner(self, node: str, context: bool) -> Scanner:
+        return Scanner(node, self.level0.predictor(node, self.generalizer), self.level0.flank, context)
+
+    def to_stored(self) -> StoredModel:
+        structure: dict[str, Any] = {
+            "tree": self.tree.to_json(),
+            "nodes": list(self.level0.nodes),
+            "svms": {},
+        }
+        arrays = prefixed("level1", self.generalizer._asdict()) if self.generalizer else {}
+        for kind, svms in self.level0.svms.items():
+            structure["svms"][KINDS[kind]], own = svms.to_stored()
+            arrays |= prefixed(KINDS[kind], own)
+        # Stacked over the nodes: a few large arrays load much faster than hundreds of small ones.
+        nodes = [node.to_arrays() for node in self.level0.nodes.values()]
+        arrays |= prefixed("nodes", {name: np.stack([node[name] for node in nodes]) for name in nodes[0]})
+        return StoredModel(
+            "splice", self.parameters, structure, arrays, self.members, self.metrics, self.notes
+        )
+
+    @classmethod
+    def from_stored(cls, stored: StoredModel) -> Self:
+        svms = {
+            KINDS.index(kind): SiteSvms.from_stored(structure, nested(kind, stored.arrays))
+            for kind, structure in stored.structure["svms"].items()
+        }
+        stacked, level1 = nested("nodes", stored.arrays), nested("level1", stored.arrays)
+        nodes = {
+            node: NodeModel.from_arrays({name: array[row] for name, array in stacked.items()})
+            for row, node in enumerate(stored.structure["nodes"])
+        }
+        tree = Phylogeny.from_json(stored.structure["tree"])
+        generalizer = Generalizer(**level1) if level1 else None
+        described = stored.parameters, stored.members, stored.metrics, stored.notes
+        return cls(tree, Level0(svms, nodes), generalizer, *described)

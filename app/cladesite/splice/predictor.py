@@ -1,0 +1,113 @@
+"""One node's whole stack, applied to a batch: site models, gene-structure pass and level 1."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from cladesite.splice.batch import Batch, Candidates
+from cladesite.splice.dna import MINUS, PLUS, reverse_complement
+from cladesite.splice.nodes import NodeModel
+from cladesite.splice.structure.features import site_features
+from cladesite.splice.structure.gene_pass import GenePass, Parse
+from cladesite.splice.structure.generalizer import Generalizer
+from cladesite.splice.svm.kernel import SiteKernel
+from cladesite.splice.svm.models import SiteSvms
+from cladesite.splice.svm.scorer import SiteScorer
+
+_OUTSIDE_GENE_MODEL = 0.02
+"""The share of real sites that no gene of the grammar explains."""
+_LEAST_FOR_LEVEL_1 = -7.0
+_LEAST_FLANK = 16
+
+
+def site_margins(scorers: Mapping[int, SiteScorer], batch: Batch, candidates: Candidates) -> np.ndarray:
+    """Each candidate's SVM margin, read along its own strand."""
+    margins = np.empty(len(candidates.kind), np.float32)
+    group = 2 * candidates.strand + candidates.kind
+    for strand, codes in ((PLUS, batch.codes), (MINUS, reverse_complement(batch.codes))):
+        for kind, scorer in scorers.items():
+            rows = np.flatnonzero(group == 2 * strand + kind)[:: 1 if strand == PLUS else -1]
+            cuts = candidates.boundary[rows]
+            margins[rows] = scorer.score(codes, cuts if strand == PLUS else len(codes) - cuts)
+    return margins
+
+
+def on_line(lines: np.ndarray, kinds: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Each value through its kind's slope and intercept."""
+    slopes, intercepts = lines.astype(np.float32).T
+    return slopes.take(kinds) * values + intercepts.take(kinds)
+
+
+class Context(NamedTuple):
+    """The level-0 outputs for a batch's candidates."""
+
+    parse: Parse
+    log_odds: np.ndarray
+    """For every candidate: the pass's posterior, with a little of the site model's own probability."""
+    likely: np.ndarray
+    """The rows of the few candidates that level 1 looks at; the other fields are for these."""
+    posteriors: np.ndarray
+    features: np.ndarray
+
+
+class Predictor:
+    def __init__(
+        self, scorers: Mapping[int, SiteScorer], node: NodeModel, generalizer: Generalizer | None = None
+    ) -> None:
+        self.scorers, self.node, self.generalizer = scorers, node, generalizer
+
+    def site_log_odds(self, batch: Batch, candidates: Candidates) -> np.ndarray:
+        """What the site models alone say."""
+        return on_line(self.node.site_line, candidates.kind, site_margins(self.scorers, batch, candidates))
+
+    def context(self, batch: Batch, candidates: Candidates, site_log_odds: np.ndarray) -> Context:
+        # The log-likelihood ratio of a real site against any other place in the genome.
+        evidence = site_log_odds - np.log(self.node.site_density).astype(np.float32).take(candidates.kind)
+        parse = self._gene_pass.parse(batch, candidates, evidence)
+        posteriors = parse.site_posteriors()
+        log_odds = np.minimum(site_log_odds, 0) + np.float32(np.log(_OUTSIDE_GENE_MODEL))
+        mixed = posteriors.sum(axis=1).clip(0, 1 - 1e-6) + np.exp(log_odds[parse.entered]) * (
+            1 - posteriors.sum(axis=1)
+        ).clip(0, 1)
+        log_odds[parse.entered] = np.log(mixed / (1 - mixed))
+        worth = log_odds[parse.entered] > _LEAST_FOR_LEVEL_1
+        likely, posteriors = parse.entered[worth], posteriors[worth]
+        features = site_features(
+            parse, candidates.take(likely), site_log_odds[likely], evidence[likely], posteriors
+        )
+        return Context(parse, log_odds, likely, posteriors, features)
+
+    def stacked_log_odds(self, candidates: Candidates, context: Context) -> np.ndarray:
+        log_odds, likely = context.log_odds.copy(), context.likely
+        if self.generalizer:
+            log_odds[likely] += self.generalizer.corrections(context.features)
+        log_odds[likely] = on_line(self.node.context_line, candidates.kind[likely], log_odds[likely])
+        return log_odds
+
+    @cached_property
+    def _gene_pass(self) -> GenePass:
+        assert self.node.genes is not None
+        return GenePass(self.node.genes, self.node.gc)
+
+
+class Level0(NamedTuple):
+    svms: dict[int, SiteSvms]
+    """By kind of site; a model trained on windows may lack one."""
+    nodes: dict[str, NodeModel]
+
+    @property
+    def flank(self) -> int:
+        """The most bases that any part reads beside a site."""
+        return flank_of([svms.kernel for svms in self.svms.values()])
+
+    def scorers(self, node: str) -> dict[int, SiteScorer]:
+        return {kind: svms.scorer(node) for kind, svms in self.svms.items()}
+
+    def predictor(self, node: str, generalizer: Generalizer | None = None) -> Predictor:
+        return Predictor(self.scorers(node), self.nodes[node], generalizer)
+
+
+def flank_of(kernels: list[SiteKernel]) -> int:
+    return max(_LEAST_FLANK, *(max(kernel.left, kernel.right) for kernel in kernels))

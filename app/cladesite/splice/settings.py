@@ -1,0 +1,20 @@
+"""The choices that splice training offers. Light to import."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from cladesite.splice.svm.settings import SvmSettings
+
+Coverage = Literal["auto", "complete", "partial"]
+
+
+@dataclass(frozen=True)
+class SpliceSettings:
+    svm: SvmSettings = field(default_factory=SvmSettings)
+    context: bool = True
+    """Whether to stack the site models with the gene-structure pass."""
+    coverage: Coverage = "auto"
+    """Whether an annotation lists nearly all of its genome's genes."""
+    seed: int = 0
+    genetic_codes: dict[str, int] = field(default_factory=dict)
+    """NCBI translation tables by organism, for those that do not use the standard one."""

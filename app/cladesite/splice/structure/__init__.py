@@ -1,0 +1,1 @@
+"""The gene-structure pass: how well each candidate site fits into a whole gene."""

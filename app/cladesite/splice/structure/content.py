@@ -1,0 +1,185 @@
+"""Markov chains for coding, intron and intergenic sequence, conditioned on the local GC content.
+
+Without that condition, a clade's pooled tables would call every GC-rich stretch coding.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cladesite.compiled import kernel
+from cladesite.splice.batch import Batch
+from cladesite.splice.dna import MINUS, PLUS, C, G, N, T
+from cladesite.splice.structure.grammar import (
+    CODING_TYPES,
+    INTERGENIC,
+    INTRON_TYPES,
+    LANE_FRAME,
+    LANE_STRAND,
+    LANE_TYPE,
+    Segments,
+)
+
+ORDER = 4
+WORDS = 4 ** (ORDER + 1)
+INTRON_CHAIN, INTERGENIC_CHAIN, CHAINS = 3, 4, 5
+"""Chains 0 to 2 are the codon positions."""
+GC_CLASSES = np.linspace(0.15, 0.75, 16)
+UNIT = 256
+"""Log-odds are summed as whole multiples of 1/UNIT, so a sum is exact wherever it starts."""
+
+_GC_REACH = 2500
+_GC_PRIOR_BASES = 300
+_SLOPE_ORDER = 1
+_PRIOR_WORDS = 250.0
+_PRIOR_SLOPE = 100.0
+
+IS_CODING, IS_INTRON = np.isin(LANE_TYPE, CODING_TYPES), np.isin(LANE_TYPE, INTRON_TYPES)
+LANE_TRACK = 4 * LANE_STRAND + np.where(IS_CODING, LANE_FRAME, INTRON_CHAIN)
+"""Each lane's column in `content_sums`: three frames and the intron, for each strand."""
+
+
+class Words(NamedTuple):
+    """What the chains read at each base of a batch."""
+
+    word: np.ndarray
+    """By strand: the base and those before it on that strand; WORDS where one is unknown."""
+    gc_class: np.ndarray
+
+
+class Chains(NamedTuple):
+    logit: np.ndarray
+    """By chain and word, at 50% GC."""
+    slope: np.ndarray
+    """The change in `logit` per unit of GC content, for the word's last bases."""
+
+    @classmethod
+    def neutral(cls) -> "Chains":
+        strong = np.isin(np.arange(4 ** (_SLOPE_ORDER + 1)) % 4, (C, G))
+        # Third codon positions follow the GC content most, and second positions least.
+        return cls(np.zeros((CHAINS, WORDS)), np.outer([3.5, 2.0, 7.0, 4.2, 4.2], strong))
+
+    def probabilities(self, stops: np.ndarray, gc: np.ndarray = GC_CLASSES) -> np.ndarray:
+        """Of each word's last base, by GC class, chain and word."""
+        slope = np.tile(self.slope, WORDS // self.slope.shape[1])
+        odds = np.exp(self.logit + (gc - 0.5)[:, None, None] * slope)
+        odds[:, 2, np.tile(stops, WORDS // 64)] *= 0.01
+        return odds / _context_totals(odds)
+
+    def adapted(self, counts: np.ndarray, stops: np.ndarray) -> "Chains":
+        """Move toward the counts, short words first, each only as far as its evidence goes."""
+        seen = counts.any(axis=(1, 2))
+        counts, gc = counts[seen], GC_CLASSES[seen]
+        contexts = _context_totals(counts)
+        chains = Chains(self.logit.astype(np.float64), self.slope.astype(np.float64))
+        for order in (0, *range(ORDER + 1)):
+            expected = contexts * chains.probabilities(stops, gc)
+            ratio = (_pooled(counts, order) + _PRIOR_WORDS) / (_pooled(expected, order) + _PRIOR_WORDS)
+            chains.logit[:] += np.tile(np.log(ratio), WORDS // ratio.shape[1])
+            if order <= _SLOPE_ORDER:
+                chains._fit_slope(counts, contexts * chains.probabilities(stops, gc), gc, order)
+        return chains
+
+    def _fit_slope(self, counts: np.ndarray, expected: np.ndarray, gc: np.ndarray, order: int) -> None:
+        totals = counts.sum(axis=2)
+        centre = gc @ totals / np.maximum(totals.sum(axis=0), 1e-9)
+        offset = (gc[:, None] - centre)[:, :, None]
+        curvature = _pooled(offset**2 * expected, order) + _PRIOR_SLOPE
+        step = _pooled(offset * (counts - expected), order) / curvature
+        self.slope[:] += np.tile(step, self.slope.shape[1] // step.shape[1])
+        self.logit[:] += np.tile(step * (0.5 - centre[:, None]), WORDS // step.shape[1])
+
+    def odds_table(self, stops: np.ndarray) -> np.ndarray:
+        """Log-odds against intergenic sequence in units, by GC class, word and chain."""
+        logs = np.log(self.probabilities(stops))
+        table = np.zeros((len(GC_CLASSES), WORDS + 1, INTERGENIC_CHAIN), np.int16)
+        odds = (logs[:, :INTERGENIC_CHAIN] - logs[:, INTERGENIC_CHAIN:]).clip(-4, 4)
+        table[:, :WORDS] = np.rint(UNIT * odds).transpose(0, 2, 1)
+        return table
+
+
+def _context_totals(values: np.ndarray) -> np.ndarray:
+    return np.repeat(sum(values[..., base::4] for base in range(4)), 4, axis=-1)
+
+
+def _pooled(values: np.ndarray, order: int) -> np.ndarray:
+    """Totals by chain and by the last `order + 1` bases."""
+    return values.sum(axis=0).reshape(CHAINS, -1, 4 ** (order + 1)).sum(axis=1)
+
+
+def read_words(batch: Batch, usual_gc: float) -> Words:
+    return Words(*_read_words(batch.codes, batch.bounds, usual_gc))
+
+
+@kernel
+def _read_words(codes: np.ndarray, bounds: np.ndarray, usual_gc: float) -> tuple[np.ndarray, np.ndarray]:
+    word = np.full((2, len(codes)), WORDS, np.uint16)
+    gc_class = np.zeros(len(codes), np.uint8)
+    per_gc = (len(GC_CLASSES) - 1) / (GC_CLASSES[-1] - GC_CLASSES[0])
+    for stretch in range(len(bounds)):
+        start, stop = bounds[stretch, 0], bounds[stretch, 1]
+        forward = reverse = run = strong = known = 0
+        for i in range(start - min(_GC_REACH, stop - start), stop):
+            entering = i + min(_GC_REACH, stop - start)
+            if entering < stop:
+                strong += (codes[entering] == C) | (codes[entering] == G)
+                known += codes[entering] != N
+            if i < start:
+                continue
+            leaving = i - _GC_REACH - 1
+            if leaving >= start:
+                strong -= (codes[leaving] == C) | (codes[leaving] == G)
+                known -= codes[leaving] != N
+            gc = (strong + usual_gc * _GC_PRIOR_BASES) / (known + _GC_PRIOR_BASES)
+            gc_class[i] = min(max(int((gc - GC_CLASSES[0]) * per_gc + 0.5), 0), len(GC_CLASSES) - 1)
+            base = codes[i] & 3
+            forward = (forward << 2 | base) & (WORDS - 1)
+            reverse = reverse >> 2 | (T - base) << 2 * ORDER
+            run = run + 1 if codes[i] != N else 0
+            if run > ORDER:
+                word[PLUS, i], word[MINUS, i - ORDER] = forward, reverse
+    return word, gc_class
+
+
+@kernel
+def content_sums(words: Words, table: np.ndarray) -> np.ndarray:
+    """Running log-odds left of each boundary, with the columns of `LANE_TRACK`."""
+    word, gc_class = words
+    sums = np.empty((len(gc_class) + 1, 8), np.int32)
+    sums[0] = 0
+    for i in range(len(gc_class)):
+        gc, plus, minus, remainder = gc_class[i], word[PLUS, i], word[MINUS, i], np.uint32(i) % np.uint32(3)
+        for position in range(3):
+            frame = _FRAME_OF[PLUS, remainder, position]
+            sums[i + 1, frame] = sums[i, frame] + table[gc, plus, position]
+            frame = _FRAME_OF[MINUS, remainder, position] + np.uint8(4)
+            sums[i + 1, frame] = sums[i, frame] + table[gc, minus, position]
+        sums[i + 1, 3] = sums[i, 3] + table[gc, plus, INTRON_CHAIN]
+        sums[i + 1, 7] = sums[i, 7] + table[gc, minus, INTRON_CHAIN]
+    return sums
+
+
+# The frame in which a base with this remainder stands at this codon position.
+_FRAME_OF = np.fromfunction(
+    lambda strand, remainder, position: (remainder + np.where(strand == PLUS, -position, position + 1)) % 3,
+    (2, 3, 3),
+).astype(np.uint8)
+
+
+@kernel
+def count_words(words: Words, segments: Segments) -> np.ndarray:
+    """Weighted counts by GC class, chain and word."""
+    word, gc_class = words
+    counts = np.zeros((len(GC_CLASSES), CHAINS, WORDS + 1))
+    for row, lane in enumerate(segments.lane):
+        strand, frame, weight = LANE_STRAND[lane], LANE_FRAME[lane], segments.weight[row]
+        for i in range(segments.start[row], segments.stop[row]):
+            if IS_CODING[lane]:
+                position = (i - frame if strand == PLUS else frame - 1 - i) % 3
+                counts[gc_class[i], position, word[strand, i]] += weight
+            elif IS_INTRON[lane]:
+                counts[gc_class[i], INTRON_CHAIN, word[strand, i]] += weight
+            elif LANE_TYPE[lane] == INTERGENIC:
+                counts[gc_class[i], INTERGENIC_CHAIN, word[PLUS, i]] += weight / 2
+                counts[gc_class[i], INTERGENIC_CHAIN, word[MINUS, i]] += weight / 2
+    return counts[:, :, :WORDS]

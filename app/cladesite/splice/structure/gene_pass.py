@@ -1,0 +1,114 @@
+"""Runs a gene model over a batch, with both strands competing for the same bases."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cladesite.splice.batch import Batch, Candidates
+from cladesite.splice.structure import grammar
+from cladesite.splice.structure.codons import codon_surprise
+from cladesite.splice.structure.content import (
+    IS_CODING,
+    IS_INTRON,
+    LANE_TRACK,
+    UNIT,
+    content_sums,
+    read_words,
+)
+from cladesite.splice.structure.events import EVENTS_PER_SITE, codon_roles, list_events
+from cladesite.splice.structure.gene_model import GeneModel
+from cladesite.splice.structure.grammar import BEGINS, ENDS, EVENT_LANES, JOINTS, LANE_TYPE, TYPES, Segments
+from cladesite.splice.structure.lengths import REACH, length_law
+from cladesite.splice.structure.sweep import Events, Weights, likely_segments, sweep
+
+# Neighbouring bases are less independent than a Markov chain assumes, so its odds are tempered.
+CODING_TRUST = 0.55
+INTRON_TRUST = 0.1
+SITE_TRUST = 1.0
+SITE_BIAS = -0.3
+WEAKEST_SITE = 0.7
+"""The log-likelihood ratio below which a candidate stays out of the pass."""
+
+
+@dataclass(frozen=True)
+class Parse:
+    """All the ways to read a batch as genes, each with its weight."""
+
+    batch: Batch
+    entered: np.ndarray
+    """The rows of the candidates that took part."""
+    events: Events
+    site_event: np.ndarray
+    weights: Weights
+    content: np.ndarray
+    from_left: np.ndarray
+    from_right: np.ndarray
+    totals: np.ndarray
+    """For each stretch, the log of the weight of all readings."""
+
+    def site_posteriors(self) -> np.ndarray:
+        """For each site that took part, the probability that it bounds each type of intron."""
+        rows = self.site_event[:, None] + np.arange(EVENTS_PER_SITE)
+        stretch = np.searchsorted(self.events.first, self.site_event, side="right") - 1
+        rest = self.events.weight[self.site_event] - self.totals[stretch]
+        return np.exp(self.from_left[rows] + self.from_right[rows] + rest[:, None])
+
+    def segments(self, least: float, introns_only: bool = False) -> Segments:
+        wanted = IS_INTRON | (not introns_only)
+        sums = self.from_left, self.from_right, self.totals
+        rows = likely_segments(
+            self.events, self.weights, self.content, self.batch.bounds, *sums, wanted, least
+        )
+        return Segments.from_rows(rows)
+
+
+class GenePass:
+    def __init__(self, model: GeneModel, usual_gc: float) -> None:
+        self._usual_gc = usual_gc
+        self._odds = model.chains.odds_table(model.stops)
+        self._codons = codon_roles(model.stops), model.contexts, codon_surprise(model.stops)
+        self._weights = _path_weights(model)
+
+    def parse(self, batch: Batch, candidates: Candidates, evidence: np.ndarray) -> Parse:
+        """`evidence` is each candidate's log-likelihood ratio: a real site against any other place."""
+        entered = np.flatnonzero(evidence > WEAKEST_SITE)
+        signal = SITE_TRUST * evidence[entered].astype(np.float64) + SITE_BIAS
+        words = read_words(batch, self._usual_gc)
+        content = content_sums(words, self._odds)
+        *fields, site_event = list_events(
+            batch, candidates.take(entered), signal, *self._codons, words.gc_class
+        )
+        events = Events(*fields)
+        from_left, totals = sweep(events, self._weights, content, batch.bounds, False)
+        from_right, _ = sweep(events, self._weights, content, batch.bounds, True)
+        return Parse(
+            batch, entered, events, site_event, self._weights, content, from_left, from_right, totals
+        )
+
+
+def _path_weights(model: GeneModel) -> Weights:
+    """A path weighs the densities of its segments over those of its joints.
+
+    Unlike transition probabilities, that form reads the same in both directions. So one sweep
+    serves both strands, and a sequence may begin or end inside any segment at its natural rate.
+    """
+    segments, joints = model.densities()
+    contacts = model.steps * (ENDS * segments[:, None] + BEGINS * joints)
+    # Both strands' genes share the intergenic lane.
+    segments[grammar.INTERGENIC] *= 2
+    factors = contacts / segments[:, None] / np.sqrt(joints)
+    joint_of_code = np.minimum(np.arange(len(EVENT_LANES)) // 6, JOINTS - 1)
+    joint = factors[LANE_TYPE[EVENT_LANES], joint_of_code[:, None, None]]
+
+    length, decay = np.zeros((3, TYPES, REACH.max() + 1)), np.zeros(TYPES)
+    for type_, reach in enumerate(REACH):
+        table, ratio = length_law(model.lengths[type_], reach)
+        decay[type_] = np.log(ratio)
+        # Two joints fix an exon's length modulo three; with none, its frame is one of three.
+        for completeness, frames in enumerate((3, 1, 1 / 3)):
+            scale = segments[type_] * (frames if type_ in grammar.CODING_TYPES else 1)
+            length[completeness, type_, : reach + 1] = scale * table / ratio ** np.arange(reach + 1)
+            table = np.cumsum(table[::-1])[::-1] + table[-1] * ratio / (1 - ratio)
+    trust = (CODING_TRUST * IS_CODING + INTRON_TRUST * IS_INTRON) / UNIT
+    by_lane = np.ascontiguousarray(length[:, LANE_TYPE])
+    return Weights(joint, by_lane, REACH[LANE_TYPE], decay[LANE_TYPE], LANE_TRACK, trust)

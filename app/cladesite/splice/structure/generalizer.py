@@ -1,0 +1,73 @@
+"""Level 1: a small network that corrects the log-odds of the gene-structure pass.
+
+It learns only the correction, under weight decay, so with few introns it leaves the pass as it is.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cladesite.compiled import vector_kernel
+from cladesite.evaluation.calibration import sigmoid
+
+_HIDDEN = 24
+_DECAY = 40.0
+_STEPS = 120
+
+
+class Generalizer(NamedTuple):
+    hidden: np.ndarray
+    """A row of weights for each unit, its bias last."""
+    output: np.ndarray
+
+    @classmethod
+    def untrained(cls) -> "Generalizer":
+        return cls(np.empty((0, 0), np.float32), np.empty(0, np.float32))
+
+    def corrections(self, features: np.ndarray) -> np.ndarray:
+        return _apply(self.hidden, self.output, features)
+
+
+@vector_kernel
+def _apply(hidden: np.ndarray, output: np.ndarray, features: np.ndarray) -> np.ndarray:
+    """Not a matrix product, whose rounding would depend on the other rows."""
+    corrections = np.zeros(len(features), np.float32)
+    for row in range(len(features)):
+        for unit in range(len(hidden)):
+            total = hidden[unit, -1]
+            for column in range(features.shape[1]):
+                total += hidden[unit, column] * features[row, column]
+            corrections[row] += output[unit] * max(total, np.float32(0))
+    return corrections
+
+
+def fit_generalizer(
+    features: np.ndarray, log_odds: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed: int
+) -> Generalizer:
+    from scipy.optimize import minimize
+
+    inputs = np.column_stack([features, np.ones(len(features), np.float32)])
+    centre = np.append(np.average(features, axis=0, weights=weights), 0).astype(np.float32)
+    inputs -= centre
+
+    def unpacked(parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        single = parameters.astype(np.float32)
+        return single[_HIDDEN:].reshape(_HIDDEN, -1), single[:_HIDDEN]
+
+    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        hidden, output = unpacked(parameters)
+        active = np.maximum(inputs @ hidden.T, 0)
+        corrected = log_odds + (active @ output).astype(float)
+        error = (weights * (sigmoid(corrected) - labels)).astype(np.float32)
+        slopes = output[:, None] * (((active > 0) * error[:, None]).T @ inputs)
+        fit = weights @ (np.logaddexp(0, corrected) - labels * corrected)
+        return fit + _DECAY / 2 * parameters @ parameters, np.append(
+            error @ active, slopes
+        ) + _DECAY * parameters
+
+    start = np.random.default_rng(seed).normal(0, 0.1, _HIDDEN * (inputs.shape[1] + 1))
+    hidden, output = unpacked(
+        minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x
+    )
+    hidden[:, -1] -= hidden @ centre
+    return Generalizer(hidden, output)

@@ -1,0 +1,86 @@
+"""Level-0 outputs for sequence that the models behind them never saw."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cladesite.compiled import threaded_map
+from cladesite.splice.batch import Candidates, find_candidates, pack
+from cladesite.splice.predictor import Level0, Predictor
+from cladesite.splice.tally import Tally
+from cladesite.splice.training.survey import Sample
+
+_FRAGMENT_LENGTHS = (60, 3000)
+
+
+class Rows(NamedTuple):
+    """The candidates that level 1 looks at."""
+
+    features: np.ndarray
+    log_odds: np.ndarray
+    kind: np.ndarray
+    real: np.ndarray
+    weight: np.ndarray
+    fold: np.ndarray
+
+    @classmethod
+    def joined(cls, parts: list["Rows"]) -> "Rows":
+        return cls._make(np.concatenate(columns) for columns in zip(*parts, strict=True))
+
+    def take(self, rows: np.ndarray) -> "Rows":
+        return Rows._make(column[rows] for column in self)
+
+
+class HeldOut(NamedTuple):
+    sites: Tally
+    """Every candidate, by what the site models say."""
+    unlikely: Tally
+    """The candidates that are not among the rows, by what the pass says."""
+    rows: Rows | None
+
+
+def held_out(
+    node: str, samples: list[Sample], fits: list[Level0], context: bool, threads: int | None
+) -> HeldOut:
+    """Graded against the annotation alone, never against the model's own calls."""
+    predictors = {fold: fits[fold].predictor(node) for fold in {sample.fold for sample in samples}}
+    parts = list(
+        threaded_map(lambda sample: _outputs(predictors[sample.fold], sample, context), samples, threads)
+    )
+    rows = [part.rows for part in parts if part.rows]
+    return HeldOut(
+        Tally.total(part.sites for part in parts),
+        Tally.total(part.unlikely for part in parts),
+        Rows.joined(rows) if rows else None,
+    )
+
+
+def _outputs(predictor: Predictor, sample: Sample, with_context: bool) -> HeldOut:
+    candidates = find_candidates(sample.batch)
+    kind, real = candidates.kind, candidates.among(sample.known)
+    site_log_odds = predictor.site_log_odds(sample.batch, candidates)
+    sites = Tally.of(kind, real, site_log_odds, sample.weight)
+    if not with_context:
+        return HeldOut(sites, Tally.total([]), None)
+    context = predictor.context(sample.batch, candidates, site_log_odds)
+    likely, count = context.likely, len(context.likely)
+    unlikely = Tally.of(
+        *(np.delete(column, likely) for column in (kind, real, context.log_odds)), sample.weight
+    )
+    weight, fold = np.full(count, sample.weight), np.full(count, sample.fold)
+    rows = Rows(context.features, context.log_odds[likely], kind[likely], real[likely], weight, fold)
+    return HeldOut(sites, unlikely, rows)
+
+
+def fragmented(sample: Sample, rng: np.random.Generator) -> Sample:
+    """Cut at random into short sequences, as users often send them, which begin and end inside genes."""
+    codes, bounds = sample.batch
+    lengths = np.exp(rng.uniform(*np.log(_FRAGMENT_LENGTHS), len(codes) // _FRAGMENT_LENGTHS[0] + 1))
+    cuts = np.cumsum(lengths).astype(int)
+    edges = np.union1d(bounds, cuts[cuts < len(codes)])
+    inside = np.searchsorted(bounds.ravel(), edges[:-1], side="right") % 2 == 1
+    starts, stops = edges[:-1][inside], edges[1:][inside]
+    batch = pack([codes[start:stop] for start, stop in zip(starts, stops, strict=True)], int(bounds[0, 0]))
+    fragment = np.searchsorted(starts, sample.known.boundary, side="right") - 1
+    moved = sample.known.boundary + (batch.bounds[:, 0] - starts)[fragment]
+    return sample._replace(batch=batch, known=Candidates(moved, sample.known.strand, sample.known.kind))

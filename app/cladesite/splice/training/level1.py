@@ -1,0 +1,63 @@
+"""Fitting level 1 to held-out level-0 outputs, and calibrating it down the tree."""
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from cladesite.compiled import threaded_map
+from cladesite.evaluation.calibration import fit_platt, sigmoid
+from cladesite.splice.dna import KINDS
+from cladesite.splice.structure.generalizer import Generalizer, fit_generalizer
+from cladesite.splice.training.held_out import Rows
+from cladesite.splice.training.level0 import Run
+from cladesite.splice.training.survey import FOLDS
+
+_MOST_ROWS = 120_000
+_ALWAYS_KEPT = 0.03
+"""A decoy that the pass gives less probability is kept in proportion, and weighs the more."""
+_LINE_PRIOR_STRENGTH = 30.0
+
+
+def cross_fit_generalizer(run: Run, parts: list[Rows]) -> list[Generalizer]:
+    """Those that never saw each fold, and last the one that saw all."""
+    if not parts:
+        return [Generalizer.untrained()] * (FOLDS + 1)
+    rng = np.random.default_rng(run.settings.seed)
+    rows = Rows.joined([_thinned(part, rng) for part in parts])
+    rows = rows.take(np.sort(rng.permutation(len(rows.real))[:_MOST_ROWS]))
+
+    def fit(fold: int) -> Generalizer:
+        seen = rows.take(rows.fold != fold)
+        if not seen.real.any():
+            return Generalizer.untrained()
+        return fit_generalizer(seen.features, seen.log_odds, seen.real, seen.weight, run.settings.seed)
+
+    import scipy.optimize  # noqa: F401  Its BLAS must be loaded before it can be limited.
+
+    # BLAS rounds differently with each number of threads.
+    with threadpool_limits(1):
+        return list(threaded_map(fit, range(FOLDS + 1), run.threads))
+
+
+def _thinned(rows: Rows, rng: np.random.Generator) -> Rows:
+    chance = np.where(rows.real, 1, np.minimum(sigmoid(rows.log_odds) / _ALWAYS_KEPT, 1))
+    weight = rows.weight / rows.weight.min(initial=np.inf) / chance
+    return rows._replace(weight=weight).take(rng.random(len(chance)) < chance)
+
+
+def corrected(rows: Rows, generalizers: list[Generalizer]) -> np.ndarray:
+    """Each row's log-odds from the generalizer that never saw it."""
+    log_odds = rows.log_odds.copy()
+    for fold in range(FOLDS):
+        log_odds[rows.fold == fold] += generalizers[fold].corrections(rows.features[rows.fold == fold])
+    return log_odds
+
+
+def calibration_lines(rows: Rows, log_odds: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    weight = rows.weight / rows.weight.min(initial=np.inf)
+    kinds = [rows.kind == kind for kind in range(len(KINDS))]
+    return np.array(
+        [
+            fit_platt(log_odds[own], rows.real[own], weight[own], tuple(line), _LINE_PRIOR_STRENGTH)
+            for own, line in zip(kinds, prior, strict=True)
+        ]
+    )
