@@ -1,4 +1,5 @@
 import os
+import uuid
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -41,6 +42,30 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("CLADESITE_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgresql"])
+def new_database(request, require):
+    """Makes an empty database of either kind, and gives its URL. For SQLite that is "", the default."""
+    if request.param == "sqlite":
+        return lambda options="": ""
+    server = require(os.environ.get("CLADESITE_TEST_POSTGRES"), "PostgreSQL at CLADESITE_TEST_POSTGRES")
+
+    def create(options=""):
+        import psycopg
+
+        name = f"test_{uuid.uuid4().hex}"
+        with psycopg.connect(server, autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name} {options}")
+        return f"{server.rpartition('/')[0]}/{name}"
+
+    return create
+
+
+@pytest.fixture
+def either_database(home, new_database, monkeypatch):
+    """With `usefixtures`, runs a test on SQLite and on PostgreSQL."""
+    monkeypatch.setenv("CLADESITE_DATABASE_URL", new_database())
 
 
 @pytest.fixture
@@ -91,3 +116,28 @@ def example_genomes(example):
 
     fastas = sorted((example / "genomes").glob("*.fa"))
     return [load_genome(fasta.stem, fasta, fasta.with_suffix(".gff3")) for fasta in fastas]
+
+
+@pytest.fixture
+def model_file():
+    """Makes the bytes of a small model that can be stored, though it cannot predict."""
+    import numpy as np
+
+    from cladesite.modelfile import Member, StoredModel, archive
+
+    def make(seed=0, kind="splice"):
+        members = [Member("root", "node"), Member("tip", "organism", "root", {"auprc": 0.5}, {"cost": 1})]
+        arrays = {"tip/weights": np.random.default_rng(seed).normal(size=(3, 4))}
+        stored = StoredModel(kind, {"seed": seed}, {"z": 1, "a": 2}, arrays, members, {"auprc": 0.5}, ["A note."])
+        return archive.to_bytes(stored)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def example_model(example, example_genomes):
+    """A splice model of the example's four organisms, with default settings."""
+    from cladesite.formats.newick import read_newick
+    from cladesite.splice.training import train_splice
+
+    return train_splice(example_genomes, read_newick(example / "tree.nwk"))
