@@ -80,7 +80,7 @@ def node_costs(
     threads: int | None,
     progress: Progress,
 ) -> dict[str, float]:
-    """A cost for each step, chosen top-down. Each fold has its own ancestors, which never saw its examples."""
+    """A cost for each step, chosen top-down. Each fold has ancestors that never saw its examples."""
     folds = split_folds(tasks, seed)
     ancestors = [dict(base) for _ in folds]
 

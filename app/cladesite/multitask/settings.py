@@ -13,7 +13,7 @@ SimilarityTable = dict[str, dict[str, float]]
 """The user's own similarity of each organism to each."""
 
 METHODS: tuple[Method, ...] = get_args(Method)
-DEFAULT_COST = 0.25
+DEFAULT_COST = 0.125
 
 
 @dataclass(frozen=True)

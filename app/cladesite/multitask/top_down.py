@@ -9,7 +9,7 @@ from cladesite.multitask.settings import Method, MultitaskSettings
 from cladesite.multitask.tasks import Fit, Tasks, fit_svm
 from cladesite.progress import Progress, silent
 
-FRESH_COST_FACTOR = 2.0
+FRESH_COST_FACTOR = 1.0
 """An SVM with no prior has further to go, and gets this many times the cost."""
 
 

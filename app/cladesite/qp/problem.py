@@ -3,7 +3,7 @@
     minimise  ½‖w‖² + C Σ max(0, 1 - yᵢ(offsetᵢ + w·xᵢ + b))   over w and a free bias b
 
 A prior model enters as its margins, the offsets, and `w` is then the departure from it. The dual has
-one coefficient βᵢ = αᵢyᵢ for each example, between 0 and Cyᵢ, with Σβ = 0 and w = Σβᵢxᵢ.
+one coefficient βᵢ for each example, between 0 and Cyᵢ, with Σβ = 0 and w = Σβᵢxᵢ.
 With several tasks, the kernel between two examples is multiplied by the similarity of their tasks.
 """
 

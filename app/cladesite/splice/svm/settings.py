@@ -13,12 +13,12 @@ MAX_SPECTRUM_ORDER = 6
 class SvmSettings(MultitaskSettings):
     degree: int = 3
     """Of the weighted-degree kernel; 0 leaves it out."""
-    spectrum_order: int = 4
-    """Of the spectrum kernel on the flanking regions; 0 leaves it out."""
+    spectrum_order: int | None = None
+    """Of the spectrum kernel on the flanking regions; 0 leaves it out, and None suits it to each region."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_range("degree", self.degree, 0, MAX_DEGREE)
-        check_range("spectrum order", self.spectrum_order, 0, MAX_SPECTRUM_ORDER)
-        if not (self.degree or self.spectrum_order):
+        check_range("spectrum order", self.spectrum_order or 0, 0, MAX_SPECTRUM_ORDER)
+        if self.degree == self.spectrum_order == 0:
             raise UsageError("The degree and the spectrum order are both 0, which leaves no kernel.")
