@@ -5,11 +5,20 @@ import sys
 
 import structlog
 
+# Going through `logging` means that a log which cannot be written never fails a request.
+log = structlog.wrap_logger(
+    logging.getLogger("cladesite"),
+    [structlog.stdlib.render_to_log_kwargs],
+    structlog.stdlib.BoundLogger,
+    cache_logger_on_first_use=True,
+)
+
 
 def configure_logs() -> None:
-    """Libraries' logs take the same form, and carry the request or job id too."""
-    common: list[structlog.typing.Processor] = [
+    """Libraries' logs take the same form as ours, and carry the request or job id too."""
+    steps: list[structlog.typing.Processor] = [
         structlog.contextvars.merge_contextvars,
+        structlog.stdlib.ExtraAdder(),
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso"),
         structlog.processors.format_exc_info,
@@ -19,14 +28,8 @@ def configure_logs() -> None:
         if sys.stderr.isatty()
         else structlog.processors.JSONRenderer()
     )
-    # Going through `logging` means that a log which cannot be written never fails a request.
-    structlog.configure(
-        processors=[*common, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
-        logger_factory=lambda *_: logging.getLogger("cladesite"),
-        cache_logger_on_first_use=True,
-    )
     handler = logging.StreamHandler()
-    handler.setFormatter(structlog.stdlib.ProcessorFormatter(render, foreign_pre_chain=common))
+    handler.setFormatter(structlog.stdlib.ProcessorFormatter(render, foreign_pre_chain=steps))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
     logging.getLogger("cladesite").setLevel(logging.INFO)

@@ -17,6 +17,8 @@ class Settings(BaseSettings):
     home: Path = Field(default_factory=lambda: user_data_path("cladesite", appauthor=False))
     database_url: str | None = Field(default=None, repr=False)
     storage_url: str | None = Field(default=None, repr=False)
+    esm_folder: Path | None = None
+    """Holds local copies of ESM-2 models, so that no client ever names a path."""
 
     api_key: SecretStr | None = None
     predict_key: SecretStr | None = None

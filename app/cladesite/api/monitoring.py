@@ -17,6 +17,7 @@ from cladesite import __version__
 from cladesite.api.problems import problem
 from cladesite.api.routing import CurrentWorkspace, download, new_router
 from cladesite.errors import UnavailableError
+from cladesite.logs import log
 from cladesite.registry import jobs, workers
 from cladesite.registry.files import new_id
 
@@ -35,7 +36,6 @@ DATABASE_UP = Gauge("cladesite_database_up", "Whether the database answered this
 _POLLED = ("/health", "/ready", "/metrics")
 _SAFE_HEADERS = {"X-Content-Type-Options": "nosniff", "X-Frame-Options": "SAMEORIGIN"}
 
-log = structlog.get_logger()
 router = new_router("operation")
 
 

@@ -5,18 +5,16 @@ from http import HTTPStatus
 from typing import Any
 
 import orjson
-import structlog
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from cladesite.errors import CladesiteError
+from cladesite.logs import log
 from cladesite.services.tasks import explain_faults
 
 MEDIA_TYPE = "application/problem+json"
-
-log = structlog.get_logger()
 
 
 class Problem(BaseModel):

@@ -10,19 +10,17 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 import httpx
-import structlog
 import uvicorn
 from fastapi import FastAPI
 
 from cladesite.api.access import is_loopback
 from cladesite.api.app import create_app
 from cladesite.errors import UsageError
+from cladesite.logs import log
 from cladesite.services.workspace import Workspace
 from cladesite.settings import Settings
 
 GRACE_SECONDS = 20
-
-log = structlog.get_logger()
 
 
 def listen(host: str, port: int, settings: Settings) -> socket.socket:

@@ -7,12 +7,12 @@ from contextlib import closing, suppress
 from datetime import timedelta
 from typing import TypeVar
 
-import structlog
 from sqlalchemy import Connection
 
 from cladesite.errors import CladesiteError, UnavailableError
 from cladesite.jobs.messages import MODEL_FILE, Assignment, Ending
 from cladesite.jobs.process import JobProcess
+from cladesite.logs import log
 from cladesite.registry import files, jobs, versions
 from cladesite.registry.jobs import Attempt
 from cladesite.services.parsing import parse_task
@@ -22,8 +22,6 @@ from cladesite.services.workspace import Workspace
 WATCH_SECONDS = 0.25
 
 Result = TypeVar("Result")
-
-log = structlog.get_logger()
 
 
 class AttemptRunner:

@@ -14,14 +14,12 @@ import structlog
 
 from cladesite.errors import CladesiteError, UnavailableError
 from cladesite.jobs.messages import MODEL_FILE, Assignment, Ending, Report
-from cladesite.logs import configure_logs
+from cladesite.logs import configure_logs, log
 from cladesite.progress import Progress
 from cladesite.services.models import Models
 from cladesite.services.parsing import parse_task
 from cladesite.services.tasks import OutputTask, TrainingTask
 from cladesite.services.workspace import Workspace
-
-log = structlog.get_logger()
 
 
 def main() -> None:

@@ -4,15 +4,12 @@ import socket
 import time
 from collections import deque
 
-import structlog
-
+from cladesite.logs import log
 from cladesite.registry import workers
 from cladesite.registry.database import Database
 from cladesite.registry.files import new_id
 
 MISSED_BEATS = 5
-
-log = structlog.get_logger()
 
 
 class Heartbeat:

@@ -15,6 +15,7 @@ from dbos import DBOS, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflo
 from cladesite.errors import UnavailableError
 from cladesite.jobs.attempt import AttemptRunner, sweep_scratch
 from cladesite.jobs.heartbeat import MISSED_BEATS, Heartbeat
+from cladesite.logs import log
 from cladesite.registry import jobs, workers
 from cladesite.registry.jobs import Attempt
 from cladesite.registry.tables import now
@@ -25,8 +26,6 @@ POLL_SECONDS = 0.25
 STOP_SECONDS = 5
 WORKFLOW_VERSION = "1"
 """DBOS runs only workflows of its own version: if that followed releases, upgrades would strand jobs."""
-
-log = structlog.get_logger()
 
 
 class Worker:

@@ -1,18 +1,17 @@
 """A model file: a zip of one JSON manifest and .npy arrays. Equal models give equal bytes."""
 
 import io
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any, BinaryIO, Literal
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
 import orjson
 from pydantic import BaseModel
 
-from cladesite.errors import DataError, LimitError
+from cladesite.errors import CladesiteError, DataError, LimitError
 from cladesite.modelfile.stored import Member, StoredModel
 
 SUFFIX = ".cladesite"
@@ -22,7 +21,7 @@ MAX_ARRAY_BYTES = 4 * 2**30
 MAX_MANIFEST_BYTES = 256 * 2**20
 
 _MANIFEST = "manifest.json"
-_ARRAYS = "arrays/"
+_ARRAY = "arrays/{}.npy"
 
 
 class Manifest(BaseModel):
@@ -40,15 +39,15 @@ class Manifest(BaseModel):
 def to_bytes(stored: StoredModel) -> bytes:
     """JSON has no NaN or infinity: outside the arrays they are stored as null."""
     described = {field.name: getattr(stored, field.name) for field in fields(stored)}
-    del described["arrays"]
+    described["arrays"] = sorted(stored.arrays)
     manifest = orjson.dumps(
         {"format": FORMAT, **described}, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
     )
     buffer = io.BytesIO()
     with ZipFile(buffer, "w") as archive:
         archive.writestr(_entry(_MANIFEST), manifest)
-        for name in sorted(stored.arrays):
-            with archive.open(_entry(f"{_ARRAYS}{name}.npy"), "w") as stream:
+        for name in described["arrays"]:
+            with archive.open(_entry(_ARRAY.format(name)), "w") as stream:
                 np.save(stream, np.asarray(stored.arrays[name], order="C"), allow_pickle=False)
     return buffer.getvalue()
 
@@ -56,19 +55,18 @@ def to_bytes(stored: StoredModel) -> bytes:
 def from_bytes(content: bytes, source: str) -> StoredModel:
     """`source` names the file or model in messages."""
     with _opened(content, source) as archive:
-        manifest = _manifest(archive, source)
-        entries = [entry for entry in archive.infolist() if entry.filename.startswith(_ARRAYS)]
-        _check_size(sum(entry.file_size for entry in entries), MAX_ARRAY_BYTES, source)
-        arrays = {
-            entry.filename.removeprefix(_ARRAYS).removesuffix(".npy"): _array(archive, entry)
-            for entry in entries
-        }
-    return StoredModel(arrays=arrays, **dict(manifest))
+        described = _described(archive, source)
+        # The manifest has a checksum, and the zip's own list of entries has none.
+        described.setdefault("arrays", [name[7:-4] for name in archive.namelist()[1:]])
+        entries = {name: archive.getinfo(_ARRAY.format(name)) for name in described["arrays"]}
+        _check_size(sum(entry.file_size for entry in entries.values()), MAX_ARRAY_BYTES, source)
+        arrays = {name: _array(archive, entry) for name, entry in entries.items()}
+        return StoredModel(arrays=arrays, **dict(Manifest.model_validate(described)))
 
 
 def read_manifest(content: bytes, source: str) -> Manifest:
     with _opened(content, source) as archive:
-        return _manifest(archive, source)
+        return Manifest.model_validate(_described(archive, source))
 
 
 def read_model_file(stream: BinaryIO, source: str) -> bytes:
@@ -91,11 +89,13 @@ def _opened(content: bytes, source: str) -> Iterator[ZipFile]:
     try:
         with ZipFile(io.BytesIO(content)) as archive:
             yield archive
-    except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, KeyError, TypeError, ValueError):
-        raise DataError(f"{source} is damaged, or is not a cladesite model file.") from None
+    except CladesiteError:
+        raise
+    except Exception as error:  # Zip, its decompressors, JSON and NumPy each have types of their own.
+        raise DataError(f"{source} is damaged, or is not a cladesite model file.") from error
 
 
-def _manifest(archive: ZipFile, source: str) -> Manifest:
+def _described(archive: ZipFile, source: str) -> dict[str, Any]:
     entry = archive.getinfo(_MANIFEST)
     _check_size(entry.file_size, MAX_MANIFEST_BYTES, source)
     with archive.open(entry) as stream:
@@ -105,7 +105,7 @@ def _manifest(archive: ZipFile, source: str) -> Manifest:
             f"{source} has model format {described['format']}, and this release reads formats up to "
             f"{FORMAT}. Upgrade cladesite to use it."
         )
-    return Manifest.model_validate(described)
+    return described
 
 
 def _array(archive: ZipFile, entry: ZipInfo) -> np.ndarray:

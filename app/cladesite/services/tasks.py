@@ -50,11 +50,11 @@ class Task(Options):
 
     def input_files(self) -> list[Path]:
         found: dict[Path, Path] = {}
-        _replace_paths(self.model_dump(), lambda path: found.setdefault(path, path))
+        replace_paths(self.model_dump(), lambda path: found.setdefault(path, path))
         return list(found)
 
     def with_files(self, locate: Callable[[Path], Path]) -> Self:
-        return self.model_validate(_replace_paths(self.model_dump(exclude_unset=True), locate))
+        return self.model_validate(replace_paths(self.model_dump(exclude_unset=True), locate))
 
     def model_references(self) -> list[str]:
         """The stored models that it reads, which are always named by `model` or `base`."""
@@ -89,7 +89,7 @@ class TrainingTask(Task):
         options = self.model_dump(exclude={"kind", "name", "threads"}, exclude_defaults=True)
         provenance = {
             "software": f"cladesite {__version__}",
-            "options": _replace_paths(options, lambda path: path.name),
+            "options": replace_paths(options, lambda path: path.name),
             "inputs": [_fingerprint(path) for path in self.input_files()],
             "models": [
                 {**version.label, "sha256": version.checksum}
@@ -110,13 +110,13 @@ def explain_faults(faults: Iterable[Mapping[str, Any]], place: Callable[[tuple[A
     return "; ".join(lines[:5]) + (f"; and {len(lines) - 5:,} more" if len(lines) > 5 else "")
 
 
-def _replace_paths(value: Any, replace: Callable[[Path], object]) -> Any:
+def replace_paths(value: Any, replace: Callable[[Path], object]) -> Any:
     if isinstance(value, Path):
         return replace(value)
     if isinstance(value, dict):
-        return {key: _replace_paths(item, replace) for key, item in value.items()}
+        return {key: replace_paths(item, replace) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_replace_paths(item, replace) for item in value]
+        return [replace_paths(item, replace) for item in value]
     return value
 
 
