@@ -43,6 +43,13 @@ class Candidates(NamedTuple):
     def take(self, rows: np.ndarray | slice) -> "Candidates":
         return Candidates(self.boundary[rows], self.strand[rows], self.kind[rows])
 
+    def of_kind(self, kind: int) -> "Candidates":
+        return self.take(np.flatnonzero(self.kind == kind))
+
+    def is_gc_donor(self, batch: Batch) -> np.ndarray:
+        motif = self.boundary - 2 * (self.strand == MINUS)
+        return (self.kind == DONOR) & (batch.codes[motif] == G) & (batch.codes[motif + 1] == C)
+
     def keys(self) -> np.ndarray:
         """One number for each site, for matching lists of sites."""
         return self.boundary.astype(np.int64) * 4 + self.strand * 2 + self.kind

@@ -48,7 +48,7 @@ class Scanner:
     def candidates(self, batch: Batch) -> Candidates:
         """Those of the kinds that the model knows."""
         found, kinds = find_candidates(batch), list(self._predictor.scorers)
-        return found if len(kinds) == len(KINDS) else found.take(found.kind == kinds[0])
+        return found if len(kinds) == len(KINDS) else found.of_kind(kinds[0])
 
     def _scores(self, batch: Batch, candidates: Candidates) -> tuple[np.ndarray, Context | None]:
         site_log_odds = self.site_log_odds(batch, candidates)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from cladesite.multitask.phylogeny import name_key
 from cladesite.splice.svm.settings import SvmSettings
 
 Coverage = Literal["auto", "complete", "partial"]
@@ -18,3 +19,6 @@ class SpliceSettings:
     seed: int = 0
     genetic_codes: dict[str, int] = field(default_factory=dict)
     """NCBI translation tables by organism, for those that do not use the standard one."""
+
+    def genetic_code(self, organism: str) -> int:
+        return {name_key(name): code for name, code in self.genetic_codes.items()}.get(name_key(organism), 1)

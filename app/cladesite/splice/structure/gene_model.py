@@ -15,7 +15,7 @@ from cladesite.splice.structure.grammar import BEGINS, CUT_OFF, ENDS, JOINTS, LA
 from cladesite.splice.structure.lengths import adapted_lengths, count_lengths, mean_lengths, typical_lengths
 
 _PRIOR_STEPS = 15.0
-_RAREST_STEP = 0.003
+_RAREST_STEP = 0.001
 
 
 class GeneCounts(NamedTuple):

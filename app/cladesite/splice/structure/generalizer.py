@@ -10,9 +10,9 @@ import numpy as np
 from cladesite.compiled import vector_kernel
 from cladesite.evaluation.calibration import sigmoid
 
-_HIDDEN = 24
+_HIDDEN = 16
 _DECAY = 40.0
-_STEPS = 120
+_STEPS = 50
 
 
 class Generalizer(NamedTuple):

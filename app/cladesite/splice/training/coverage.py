@@ -1,73 +1,64 @@
-"""Telling complete annotations from partial ones, and self-training on the organisms that lack one."""
+"""Telling complete annotations from partial ones."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from cladesite.progress import Progress, portion
+import numpy as np
+
+from cladesite.compiled import threaded_map
+from cladesite.splice.batch import Candidates, find_candidates
 from cladesite.splice.genome import Genome
-from cladesite.splice.model import SpliceModel
 from cladesite.splice.predictor import Level0
-from cladesite.splice.training.level0 import Run, fit_level0
-from cladesite.splice.training.self_training import annotated_share, held_out_predictors, relabelled
-from cladesite.splice.training.survey import FOLDS, Survey
+from cladesite.splice.training.run import Run
+from cladesite.splice.training.self_training import held_out_predictors
+from cladesite.splice.training.survey import Sample, Survey
 
-_ROUNDS = 4
-_LEAST_COMPLETE_SHARE = 0.7
-
-
-class Covered(NamedTuple):
-    """Level 0, fitted to annotations that are complete or have been filled in."""
-
-    surveys: list[Survey]
-    coverage: dict[str, str]
-    """By organism: complete, partial or unannotated."""
-    fits: list[Level0]
-    notes: list[str]
+_CONFIDENT = 0.9
+_LEAST_COMPLETE_SHARE = 0.72
+"""Published annotations of 18 genomes hold 85% or more of the confident sites."""
+_BENEFIT_OF_THE_DOUBT = 30
+"""In sites: a handful of calls proves nothing."""
 
 
-def complete_annotations(
-    run: Run,
-    genomes: list[Genome],
-    surveys: list[Survey],
-    first_fits: list[Level0],
-    base: SpliceModel | None,
-    progress: Progress,
-) -> Covered:
-    """`first_fits` took every annotation as complete, which leaves them good enough to find what it lacks."""
-    generalizer = base.generalizer if base else None
-    coverage, notes = {}, []
-    for done, (genome, survey) in enumerate(zip(genomes, surveys, strict=True)):
-        progress(0.2 * done / len(genomes), f"Checking the annotation of {genome.organism}")
-        coverage[genome.organism], reason = _coverage(run, genome, survey, first_fits)
-        if reason:
-            notes.append(f"{genome.organism}: {reason}, so its other genes were found by self-training.")
-
-    current, fits = {survey.organism: survey for survey in surveys}, first_fits
-    lacking = [organism for organism, kind in coverage.items() if kind != "complete"]
-    for round_ in range(_ROUNDS if lacking else 0):
-        for organism in lacking:
-            predictors = held_out_predictors(run, current[organism], fits, generalizer)
-            current[organism] = relabelled(run, current[organism], predictors)
-        step = portion(progress, 0.2 + 0.8 * round_ / _ROUNDS, 0.2 + 0.8 * (round_ + 1) / _ROUNDS)
-        if round_ < _ROUNDS - 1 and run.settings.svm.has_clades:
-            fits = fit_level0(run, [current[organism] for organism in lacking], first_fits, step)
-        else:
-            # The clades above them have so far learnt their unannotated genes as decoys.
-            fits = fit_level0(
-                run, list(current.values()), [base.level0] * (FOLDS + 1) if base else None, step
-            )
-    return Covered(list(current.values()), coverage, fits, notes)
+class Coverage(NamedTuple):
+    kind: Literal["complete", "partial", "unannotated"]
+    note: str = ""
 
 
-def _coverage(run: Run, genome: Genome, survey: Survey, fits: list[Level0]) -> tuple[str, str]:
+def judge_coverage(run: Run, genome: Genome, survey: Survey, rough: list[Level0]) -> Coverage:
+    """`rough` took the annotation as complete, which leaves it good enough to find what that lacks."""
+    found = "were found by self-training, and not learnt as decoys."
     if not genome.introns:
-        return "unannotated", "it has no annotation"
+        return Coverage("unannotated", "It has no annotation, so its genes were found by self-training.")
     if not genome.transcripts:
-        return "partial", "junctions are a partial annotation"
-    if run.settings.coverage != "auto":
-        return run.settings.coverage, "its annotation was declared partial" * (
-            run.settings.coverage == "partial"
+        return Coverage("partial", f"Junctions are always a partial annotation: other genes {found}")
+    if run.settings.coverage == "partial":
+        return Coverage("partial", f"The annotation was declared partial: other genes {found}")
+    if (
+        run.settings.coverage == "auto"
+        and (share := _annotated_share(run, survey, rough)) < _LEAST_COMPLETE_SHARE
+    ):
+        seen = f"The annotation looks partial, as its genes hold {share:.0%} of the confident sites"
+        return Coverage("partial", f"{seen}: other genes {found} If it is complete, set the coverage so.")
+    return Coverage("complete")
+
+
+def _annotated_share(run: Run, survey: Survey, rough: list[Level0]) -> float:
+    predictors = held_out_predictors(run, survey, rough)
+
+    def count(sample: Sample) -> np.ndarray:
+        predictor, candidates = predictors[sample.fold], find_candidates(sample.batch)
+        context = predictor.context(
+            sample.batch, candidates, predictor.site_log_odds(sample.batch, candidates)
         )
-    share = annotated_share(run, survey, held_out_predictors(run, survey, fits, None))
-    if share >= _LEAST_COMPLETE_SHARE:
-        return "complete", ""
-    return "partial", f"its annotation looks partial (it holds {share:.0%} of the confident sites)"
+        confident = candidates.take(context.likely[context.posteriors.sum(axis=1) > _CONFIDENT])
+        return sample.weight * np.bincount(_in_genes(confident, sample.genes), minlength=2)
+
+    outside, inside = np.sum(list(threaded_map(count, survey.samples, run.threads)), axis=0)
+    inside += _BENEFIT_OF_THE_DOUBT * survey.least_weight
+    return float(inside / (inside + outside))
+
+
+def _in_genes(sites: Candidates, genes: np.ndarray) -> np.ndarray:
+    start, stop, strand = genes.T
+    boundary = sites.boundary[:, None]
+    return ((start <= boundary) & (boundary <= stop) & (strand == sites.strand[:, None])).any(axis=1)

@@ -1,23 +1,22 @@
 """Fitting and calibrating level 0 at every node: once without each fold, and last with all."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from cladesite.compiled import threaded_map
 from cladesite.evaluation.calibration import fit_platt
-from cladesite.multitask.phylogeny import Phylogeny
 from cladesite.progress import Progress, portion
 from cladesite.splice.batch import find_candidates
 from cladesite.splice.dna import KINDS
 from cladesite.splice.nodes import NodeModel
 from cladesite.splice.predictor import Level0, site_margins
-from cladesite.splice.settings import SpliceSettings
 from cladesite.splice.structure.gene_model import GeneModel
 from cladesite.splice.tally import Tally
 from cladesite.splice.training.gene_models import fit_gene_models, fold_counts, organisms_below
-from cladesite.splice.training.site_models import Svms, cross_fit_svms, is_gc_donor
+from cladesite.splice.training.run import Run
+from cladesite.splice.training.site_models import Svms, cross_fit_svms
 from cladesite.splice.training.survey import FOLDS, Sample, Survey
 
 _CLADE_BASES = 250_000
@@ -26,21 +25,15 @@ _TYPICAL_SLOPE = 3.0
 _LINE_PRIOR_STRENGTH = 2.0
 
 
-@dataclass(frozen=True)
-class Run:
-    """What every step of one training shares."""
-
-    tree: Phylogeny
-    settings: SpliceSettings
-    threads: int | None
-
-
 def fit_level0(
-    run: Run, surveys: list[Survey], bases: list[Level0] | None, progress: Progress
+    run: Run,
+    surveys: list[Survey],
+    bases: list[Level0] | None,
+    rough: list[Level0] | None,
+    progress: Progress,
 ) -> list[Level0]:
-    """The nodes of `bases` are kept, unless they are among the surveyed organisms."""
-    base_svms = [base.svms for base in bases] if bases else None
-    svms = cross_fit_svms(surveys, run.tree, run.settings, base_svms, run.threads, portion(progress, 0, 0.8))
+    """The nodes of `bases` are kept, unless they are among the organisms. `rough` picks hard decoys."""
+    svms = cross_fit_svms(run, surveys, bases, rough, portion(progress, 0, 0.8))
 
     progress(0.8, "Calibrating the site models")
     kept = bases[-1].nodes if bases else {}
@@ -109,7 +102,7 @@ def _calibrated(
     def tallied(sample: Sample) -> tuple[Tally, np.ndarray]:
         candidates = find_candidates(sample.batch)
         margins = site_margins(scorers[sample.fold], sample.batch, candidates)
-        canonical = np.bincount(candidates.kind[~is_gc_donor(sample.batch, candidates)], minlength=len(KINDS))
+        canonical = np.bincount(candidates.kind[~candidates.is_gc_donor(sample.batch)], minlength=len(KINDS))
         return Tally.of(
             candidates.kind, candidates.among(sample.real), margins, sample.weight
         ), sample.weight * canonical

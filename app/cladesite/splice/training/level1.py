@@ -8,7 +8,7 @@ from cladesite.evaluation.calibration import fit_platt, sigmoid
 from cladesite.splice.dna import KINDS
 from cladesite.splice.structure.generalizer import Generalizer, fit_generalizer
 from cladesite.splice.training.held_out import Rows
-from cladesite.splice.training.level0 import Run
+from cladesite.splice.training.run import Run
 from cladesite.splice.training.survey import FOLDS
 
 _MOST_ROWS = 120_000

@@ -14,7 +14,7 @@ def place_organisms(
     tree: Phylogeny | None,
     base: SpliceModel | None,
     parent: str | None,
-    best_fit: Callable[[str], str],
+    best_fit: Callable[[SpliceModel, str], str],
 ) -> tuple[Phylogeny, list[str]]:
     """The model's tree, and notes. `best_fit` names a node of `base` for an organism placed no other way."""
     if repeated := [name for name, count in Counter(map(name_key, organisms)).items() if count > 1]:
@@ -38,7 +38,7 @@ def place_organisms(
         elif tree:
             path = _path_from_base(tree.find(organism), tree, base.tree)
         else:
-            path = [best_fit(organism), organism]
+            path = [best_fit(base, organism), organism]
         for above, node in pairwise(path):
             grown = grown if node in grown else grown.graft(node, above)
         reason = "" if parent or tree else ", which fits its sequence best"

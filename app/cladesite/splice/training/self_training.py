@@ -2,36 +2,49 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from cladesite.compiled import threaded_map
-from cladesite.splice.batch import Candidates, find_candidates
+from cladesite.errors import DataError
+from cladesite.progress import Progress, silent
+from cladesite.splice.batch import find_candidates
+from cladesite.splice.dna import KINDS
 from cladesite.splice.predictor import Level0, Predictor
-from cladesite.splice.structure.generalizer import Generalizer
-from cladesite.splice.training.level0 import Run
+from cladesite.splice.structure.gene_model import GeneModel
+from cladesite.splice.training.level0 import fit_level0
+from cladesite.splice.training.run import Run
+from cladesite.splice.training.site_models import roughly
 from cladesite.splice.training.survey import FOLDS, Sample, Survey
 
+_ROUNDS = 5
 _KNOWN_SITE_LOG_ODDS = 8.0
 _LEAST_SEGMENT_PROBABILITY = 0.01
-_CONFIDENT = 0.9
 
 
-def held_out_predictors(
-    run: Run, survey: Survey, fits: list[Level0], generalizer: Generalizer | None
-) -> list[Predictor]:
-    """By fold. An organism with no model yet borrows its nearest ancestor's."""
-    node = [node for node in run.tree.lineage(survey.organism) if node in fits[-1].nodes][-1]
+def self_train(run: Run, surveys: list[Survey], rough: list[Level0], progress: Progress) -> list[Survey]:
+    """The surveys with their genes filled in. Each fold is labelled by models that never saw it."""
+    fits = rough
+    for done in range(_ROUNDS if surveys else 0):
+        progress(done / _ROUNDS, f"Self-training, round {done + 1} of {_ROUNDS}")
+        if done:
+            priors = rough if run.settings.svm.has_clades else None
+            fits = fit_level0(roughly(run), surveys, priors, fits, silent)
+        surveys = [_relabelled(run, survey, fits) for survey in surveys]
+    return surveys
+
+
+def held_out_predictors(run: Run, survey: Survey, fits: list[Level0]) -> list[Predictor]:
+    """By fold, with the organism's own composition and genetic code even while an ancestor serves it."""
     predictors = []
     for fit in fits[:FOLDS]:
-        own = fit.nodes[node]
-        assert own.genes is not None
-        own = replace(own, composition=survey.composition, genes=replace(own.genes, stops=survey.stops))
-        predictors.append(Predictor(fit.scorers(node), own, generalizer))
+        node = run.serving(survey.organism, fit)
+        genes = replace(fit.nodes[node].genes or GeneModel.naive(survey.stops), stops=survey.stops)
+        own = replace(fit.nodes[node], composition=survey.composition, genes=genes)
+        predictors.append(Predictor(fit.scorers(node), own, run.base.generalizer if run.base else None))
     return predictors
 
 
-def relabelled(run: Run, survey: Survey, predictors: list[Predictor]) -> Survey:
-    """With the genes that the model finds, made to pass through the known sites."""
+def _relabelled(run: Run, survey: Survey, fits: list[Level0]) -> Survey:
+    """With the genes that the models find, made to pass through the known sites."""
+    predictors = held_out_predictors(run, survey, fits)
 
     def relabel(sample: Sample) -> Sample:
         predictor, candidates = predictors[sample.fold], find_candidates(sample.batch)
@@ -43,27 +56,10 @@ def relabelled(run: Run, survey: Survey, predictors: list[Predictor]) -> Survey:
         segments = context.parse.segments(_LEAST_SEGMENT_PROBABILITY)
         return sample._replace(real=candidates.take(real), segments=segments)
 
-    return replace(survey, samples=list(threaded_map(relabel, survey.samples, run.threads)))
-
-
-def annotated_share(run: Run, survey: Survey, predictors: list[Predictor]) -> float:
-    """Of the sites that the pass is confident of, the share that lies in annotated genes."""
-
-    def count(sample: Sample) -> np.ndarray:
-        predictor, candidates = predictors[sample.fold], find_candidates(sample.batch)
-        context = predictor.context(
-            sample.batch, candidates, predictor.site_log_odds(sample.batch, candidates)
+    samples = list(threaded_map(relabel, survey.samples, run.threads))
+    if len({kind for sample in samples for kind in sample.real.kind.tolist()}) < len(KINDS):
+        raise DataError(
+            f"No intron could be found in the {survey.bases:,.0f} bases of {survey.organism}, so there is "
+            "nothing to adapt to. Give more of its genome, or some known introns."
         )
-        confident = candidates.take(context.likely[context.posteriors.sum(axis=1) > _CONFIDENT])
-        return sample.weight * np.bincount(_in_genes(confident, sample.genes), minlength=2)
-
-    outside, inside = np.sum(list(threaded_map(count, survey.samples, run.threads)), axis=0)
-    # A handful of calls proves nothing either way.
-    doubt = 30 * survey.least_weight
-    return float((inside + doubt) / (inside + outside + doubt))
-
-
-def _in_genes(sites: Candidates, genes: np.ndarray) -> np.ndarray:
-    start, stop, strand = genes.T
-    boundary = sites.boundary[:, None]
-    return ((start <= boundary) & (boundary <= stop) & (strand == sites.strand[:, None])).any(axis=1)
+    return replace(survey, samples=samples)

@@ -1,71 +1,85 @@
 """Putting level 1 on a fitted level 0, and grading every stage on held-out sequence."""
 
+from collections.abc import Collection
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from cladesite.progress import Progress
-from cladesite.splice.model import SpliceModel
-from cladesite.splice.predictor import Level0, on_line
+from cladesite.splice.predictor import Level0, Predictor, on_line
 from cladesite.splice.structure.generalizer import Generalizer
 from cladesite.splice.tally import Tally
-from cladesite.splice.training.coverage import Covered
 from cladesite.splice.training.held_out import HeldOut, Rows, fragmented, held_out
-from cladesite.splice.training.level0 import Run, fitted_nodes, judged_samples
+from cladesite.splice.training.level0 import fitted_nodes, judged_samples
 from cladesite.splice.training.level1 import calibration_lines, corrected, cross_fit_generalizer
 from cladesite.splice.training.members import GENE_STRUCTURE, GENERALIZER, SITE_MODELS, NodeReport
+from cladesite.splice.training.run import Run
 from cladesite.splice.training.survey import FOLDS, Survey
 
 
-def fit_stack(
-    run: Run, covered: Covered, base: SpliceModel | None, progress: Progress
-) -> tuple[Level0, Generalizer | None, dict[str, NodeReport]]:
-    """Only completely annotated organisms teach level 1; the others take their relatives' calibration."""
-    final, context = covered.fits[-1], run.settings.context
-    fitted = fitted_nodes(run, covered.surveys, final.nodes, base.level0.nodes if base else [])
-    outputs: dict[str, HeldOut] = {}
-    teachers: dict[str, list[Survey]] = {}
-    for done, (node, members) in enumerate(fitted.items()):
-        progress(0.6 * done / len(fitted), f"Scanning held-out sequence with {node}")
-        teachers[node] = [survey for survey in members if covered.coverage[survey.organism] == "complete"]
-        samples = judged_samples(node, teachers[node] or members)
-        outputs[node] = held_out(node, samples, covered.fits, context, run.threads)
+class Stack(NamedTuple):
+    """The lists hold the models that never saw each fold, and last those that saw all."""
 
-    reports = {}
-    for node, output in outputs.items():
-        details = {"coverage": covered.coverage[node]} if node in covered.coverage else {}
-        reports[node] = NodeReport({SITE_MODELS: output.sites}, bool(teachers[node]), details)
-    if not context:
-        return final, None, reports
+    fits: list[Level0]
+    generalizers: list[Generalizer] | None
+    reports: dict[str, NodeReport]
+
+    def predictor(self, node: str, fold: int) -> Predictor:
+        return self.fits[fold].predictor(node, self.generalizers[fold] if self.generalizers else None)
+
+
+def fit_stack(
+    run: Run, surveys: list[Survey], complete: Collection[str], fits: list[Level0], progress: Progress
+) -> Stack:
+    """Only the `complete` organisms teach level 1; the others take their relatives' calibration."""
+    fitted = fitted_nodes(run, surveys, fits[-1].nodes, run.base.level0.nodes if run.base else [])
+    outputs: dict[str, HeldOut] = {}
+    reports: dict[str, NodeReport] = {}
+    for done, (node, members) in enumerate(fitted.items()):
+        progress(0.6 * done / len(fitted), "Scanning held-out sequence")
+        teachers = [survey for survey in members if survey.organism in complete]
+        samples = judged_samples(node, teachers or members)
+        outputs[node] = held_out(node, samples, fits, run.settings.context, run.threads)
+        reports[node] = NodeReport({SITE_MODELS: outputs[node].sites}, bool(teachers), {})
+    if not run.settings.context:
+        return Stack(fits, None, reports)
 
     progress(0.6, "Fitting level 1")
-    if base and base.generalizer:
-        generalizers = [base.generalizer] * (FOLDS + 1)
+    if run.base and run.base.generalizer:
+        generalizers = [run.base.generalizer] * (FOLDS + 1)
     else:
-        whole = [rows for node, (_, _, rows) in outputs.items() if teachers[node] and rows]
-        complete = [survey for survey in covered.surveys if teachers[survey.organism]]
-        generalizers = cross_fit_generalizer(run, whole + _fragment_rows(run, complete, covered.fits))
+        teachers = [survey for survey in surveys if survey.organism in complete]
+        whole = [rows for survey in teachers if (rows := outputs[survey.organism].rows)]
+        generalizers = cross_fit_generalizer(run, whole + _fragment_rows(run, teachers, fits))
 
-    nodes = dict(final.nodes)
-    for node, (_, unlikely, rows) in outputs.items():
-        assert rows is not None
-        lines = nodes.get(run.tree.parent[node] or "", nodes[node]).context_line
-        log_odds = corrected(rows, generalizers)
-        if teachers[node]:
-            lines = calibration_lines(rows, log_odds, lines)
-        nodes[node] = replace(nodes[node], context_line=lines)
-        for stage, scores in (
-            (GENE_STRUCTURE, rows.log_odds),
-            (GENERALIZER, on_line(lines, rows.kind, log_odds)),
-        ):
-            reports[node].tallies[stage] = Tally.total(
-                [unlikely, Tally.of(rows.kind, rows.real, scores, rows.weight)]
-            )
-    return Level0(final.svms, nodes), generalizers[-1], reports
+    lines = {name: node.context_line for name, node in fits[-1].nodes.items()}
+    for node, output in outputs.items():
+        prior = lines.get(run.tree.parent[node] or "", lines[node])
+        lines[node] = _calibrate(output, generalizers, prior, reports[node])
+    calibrated = [
+        Level0(svms, {name: replace(node, context_line=lines[name]) for name, node in nodes.items()})
+        for svms, nodes in fits
+    ]
+    return Stack(calibrated, generalizers, reports)
+
+
+def _calibrate(
+    output: HeldOut, generalizers: list[Generalizer], prior: np.ndarray, report: NodeReport
+) -> np.ndarray:
+    """A node's calibration lines; its report gains the stages that use context."""
+    _, unlikely, rows = output
+    assert rows is not None
+    log_odds = corrected(rows, generalizers)
+    lines = calibration_lines(rows, log_odds, prior) if report.complete else prior
+    stages = {GENE_STRUCTURE: rows.log_odds, GENERALIZER: on_line(lines, rows.kind, log_odds)}
+    for stage, scores in stages.items():
+        report.tallies[stage] = Tally.total([unlikely, Tally.of(rows.kind, rows.real, scores, rows.weight)])
+    return lines
 
 
 def _fragment_rows(run: Run, surveys: list[Survey], fits: list[Level0]) -> list[Rows]:
-    """Rows from a quarter of each genome, cut into fragments."""
+    """Rows from one fold of each genome, cut into fragments."""
     rng = np.random.default_rng(run.settings.seed)
     parts = []
     for number, survey in enumerate(surveys):

@@ -1,0 +1,71 @@
+"""Real sites and decoys as windows for the site SVMs."""
+
+import numpy as np
+
+from cladesite.compiled import threaded_map
+from cladesite.splice.batch import Batch, Candidates, find_candidates
+from cladesite.splice.dna import MINUS, PLUS, reverse_complement
+from cladesite.splice.predictor import Level0, site_margins
+from cladesite.splice.svm.examples import SiteExamples
+from cladesite.splice.svm.kernel import SiteKernel
+from cladesite.splice.svm.scorer import SiteScorer
+from cladesite.splice.training.run import Run
+from cladesite.splice.training.survey import FOLDS, Sample, Survey
+
+# Decoys for each real site. With a rough model at hand, most are the best-scoring of a large pool.
+_UNSCREENED, _POOL, _HARDEST, _RANDOM = 8, 100, 12, 3
+_FEWEST_SITES = 100
+"""An organism with fewer gets decoys as if it had these: they cost nothing to label."""
+_GC_DECOY_ODDS = 0.15
+"""GC donors are rare, so GC decoys would otherwise be half of all and teach little."""
+
+
+def site_examples(
+    run: Run, surveys: list[Survey], kind: int, kernel: SiteKernel, rough: list[Level0] | None
+) -> SiteExamples:
+    """Their groups are the folds."""
+
+    def of_organism(survey: Survey) -> list[tuple[np.ndarray, bool, int]]:
+        rng = np.random.default_rng([run.settings.seed, kind])
+        real = [(*survey.outlying, FOLDS + 1), *((s.batch, s.real, s.fold) for s in survey.samples)]
+        parts = [(_windows(kernel, batch, sites.of_kind(kind)), True, fold) for batch, sites, fold in real]
+        per_base = max(sum(len(windows) for windows, _, _ in parts), _FEWEST_SITES) / survey.bases
+        judges = [fit.svms[kind].scorer(run.serving(survey.organism, fit)) for fit in (rough or [])[:FOLDS]]
+        for sample in survey.samples:
+            judge = judges[sample.fold] if judges else None
+            decoys = _decoys(sample, kind, per_base * sample.weight * sample.batch.bases, judge, rng)
+            parts.append((_windows(kernel, sample.batch, decoys), False, sample.fold))
+        return parts
+
+    by_organism = enumerate(threaded_map(of_organism, surveys, run.threads))
+    windows, *columns = zip(
+        *((*part, number) for number, parts in by_organism for part in parts), strict=True
+    )
+    labels, folds, organisms = (np.repeat(column, list(map(len, windows))) for column in columns)
+    return SiteExamples(np.vstack(windows), labels, organisms, [survey.organism for survey in surveys], folds)
+
+
+def _decoys(
+    sample: Sample, kind: int, sites: float, judge: SiteScorer | None, rng: np.random.Generator
+) -> Candidates:
+    candidates = find_candidates(sample.batch).of_kind(kind)
+    candidates = candidates.take(~candidates.among(sample.real))
+    odds = np.where(candidates.is_gc_donor(sample.batch), _GC_DECOY_ODDS, 1)
+    waiting = rng.exponential(size=len(odds)) / odds
+    if judge is None:
+        return candidates.take(_lowest(waiting, _UNSCREENED * sites))
+    pool = _lowest(waiting, _POOL * sites)
+    margins = site_margins({kind: judge}, sample.batch, candidates.take(pool))
+    hardest, random = _lowest(-margins, _HARDEST * sites), _lowest(waiting[pool], _RANDOM * sites)
+    return candidates.take(pool[np.union1d(hardest, random)])
+
+
+def _lowest(values: np.ndarray, count: float) -> np.ndarray:
+    rank = int(np.ceil(count))
+    return np.flatnonzero(values < (np.partition(values, rank)[rank] if rank < len(values) else np.inf))
+
+
+def _windows(kernel: SiteKernel, batch: Batch, sites: Candidates) -> np.ndarray:
+    plus, minus = (sites.boundary[sites.strand == strand] for strand in (PLUS, MINUS))
+    reverse = kernel.windows(reverse_complement(batch.codes), len(batch.codes) - minus)
+    return np.vstack([kernel.windows(batch.codes, plus), reverse])
