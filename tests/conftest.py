@@ -128,7 +128,9 @@ def model_file():
     def make(seed=0, kind="splice"):
         members = [Member("root", "node"), Member("tip", "organism", "root", {"auprc": 0.5}, {"cost": 1})]
         arrays = {"tip/weights": np.random.default_rng(seed).normal(size=(3, 4))}
-        stored = StoredModel(kind, {"seed": seed}, {"z": 1, "a": 2}, arrays, members, {"auprc": 0.5}, ["A note."])
+        stored = StoredModel(
+            kind, {"seed": seed}, {"z": 1, "a": 2}, arrays, members, {"auprc": 0.5}, ["A note."]
+        )
         return archive.to_bytes(stored)
 
     return make
@@ -141,3 +143,16 @@ def example_model(example, example_genomes):
     from cladesite.splice.training import train_splice
 
     return train_splice(example_genomes, read_newick(example / "tree.nwk"))
+
+
+@pytest.fixture(scope="session")
+def example_model_file(example_model):
+    from cladesite.modelfile.archive import to_bytes
+
+    return to_bytes(example_model.to_stored())
+
+
+@pytest.fixture
+def stored_example_model(workspace, example_model_file):
+    """Puts that model in the test's registry, as `example`."""
+    return workspace.models.add("example", example_model_file)

@@ -1,11 +1,11 @@
-"""`cladesite train splice` and `cladesite evaluate splice`."""
+"""`cladesite train splice`, `evaluate splice` and `compare splice`."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from cladesite.cli.program import evaluate, train
+from cladesite.cli.program import compare, evaluate, train
 from cladesite.cli.running import (
     NameOption,
     OutputOption,
@@ -16,10 +16,11 @@ from cladesite.cli.running import (
 )
 from cladesite.cli.splice import ModelOption, NoContextOption
 from cladesite.multitask.settings import Distance, Method, Solver
+from cladesite.splice.settings import Coverage
 
 
-def _option(metavar: str, help: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help)
+def _option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help)
 
 
 TreeOption = Annotated[Path | None, _option("FILE", "Newick. One organism needs none.")]
@@ -36,6 +37,10 @@ KindOption = Annotated[
     Literal["donor", "acceptor"] | None, typer.Option(help="Of windows that have no kind column.")
 ]
 OffsetOption = Annotated[int | None, _option("N", "The bases of a window before its GT or AG.")]
+CoverageOption = Annotated[Coverage, typer.Option(help="Whether annotations list nearly all genes.")]
+CodeOption = Annotated[
+    list[tuple[str, int]] | None, _option("ORGANISM TABLE", "An NCBI genetic code. Repeatable.")
+]
 SolverOption = Annotated[Solver | None, typer.Option(help="[default: auto, by the problem's size]")]
 CostOption = Annotated[str | None, _option("C|cv|per-node", "The SVM's C, or how to cross-validate it.")]
 DegreeOption = Annotated[int | None, _option("N", "Of the weighted-degree kernel, up to 20; 0 for none.")]
@@ -57,6 +62,7 @@ def _task_flags(flags: dict[str, Any]) -> dict[str, Any]:
     flags = dict(flags)
     flags["genomes"] = _genomes(flags["genomes"], flags.pop("genome"))
     flags["site_kind"] = flags.pop("kind")
+    flags["genetic_code"] = dict(flags["genetic_code"] or [])
     return flags
 
 
@@ -79,14 +85,9 @@ def train_splice(
     parent: Annotated[str | None, _option("CLADE", "Where in the base model's tree.")] = None,
     method: Annotated[Method | None, typer.Option(help="[default: hierarchical]")] = None,
     solver: SolverOption = None,
-    coverage: Annotated[
-        Literal["auto", "complete", "partial"],
-        typer.Option(help="Whether annotations list nearly all genes."),
-    ] = "auto",
+    coverage: CoverageOption = "auto",
     no_context: NoContextOption = False,
-    genetic_code: Annotated[
-        list[tuple[str, int]] | None, _option("ORGANISM TABLE", "An NCBI translation table. Repeatable.")
-    ] = None,
+    genetic_code: CodeOption = None,
     cost: CostOption = None,
     degree: DegreeOption = None,
     spectrum_order: OrderOption = None,
@@ -99,7 +100,6 @@ def train_splice(
     """Train splice-site models along a phylogeny."""
     flags = _task_flags(locals())
     flags["unannotated"] = [{"organism": organism, "fasta": fasta} for organism, fasta in unannotated or []]
-    flags["genetic_code"] = dict(genetic_code or [])
     from cladesite.services.splice_training import TrainSplice
 
     run_training(TrainSplice, **flags)
@@ -122,3 +122,36 @@ def evaluate_splice(
 
     flags = {"model": model, "organism": organism, "no_context": no_context, "threads": threads}
     run_output(EvaluateSplice, output, genomes=_genomes(genomes, genome), **flags)
+
+
+@compare.command("splice")
+def compare_splice(
+    methods: Annotated[
+        list[Method] | None, typer.Option("--method", help="Repeatable. [default: all]")
+    ] = None,
+    tree: TreeOption = None,
+    genomes: FolderOption = None,
+    genome: GenomeOption = None,
+    windows: WindowsOption = None,
+    organism: WindowOrganismOption = None,
+    kind: KindOption = None,
+    site_offset: OffsetOption = None,
+    solver: SolverOption = None,
+    coverage: CoverageOption = "auto",
+    no_context: NoContextOption = False,
+    genetic_code: CodeOption = None,
+    cost: CostOption = None,
+    degree: DegreeOption = None,
+    spectrum_order: OrderOption = None,
+    similarity: SimilarityOption = None,
+    similarity_matrix: MatrixOption = None,
+    tolerance: ToleranceOption = None,
+    seed: SeedOption = None,
+    threads: ThreadsOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Train several multitask methods on the same folds, and report them side by side."""
+    flags = _task_flags(locals())
+    from cladesite.services.splice_evaluation import CompareSplice
+
+    run_output(CompareSplice, **flags)

@@ -13,6 +13,8 @@ RECORD_LIMIT = 4 * 2**30
 """Letters in one record: about the longest chromosome arm that assemblies hold."""
 _CHUNK = 2**20
 WHITE_SPACE = b" \t\n\r\v\f"
+_TITLE = re.compile(r">[ \t]*(\S*)(.*)")
+"""Not only at the start of a line, so that files joined without a final line end read right."""
 _BASES = b"ACGTUNXacgtunx"
 _AMBIGUITY_CODES = b"RYSWKMBDHVryswkmbdhv"
 _NOT_DNA = re.compile(b"[^%s]" % (_BASES + _AMBIGUITY_CODES))
@@ -29,38 +31,29 @@ class FastaRecord(NamedTuple):
 def read_fasta(path: Path, progress: Progress = silent) -> Iterator[FastaRecord]:
     """The records of a FASTA file, or of the FASTA section of a GFF3 file."""
     with open_text(path, progress) as stream:
-        yield from parse_fasta(stream, name_of(path))
+        yield from _parse(stream, name_of(path))
 
 
-def parse_fasta(stream: IO[str], source: str) -> Iterator[FastaRecord]:
-    number = 1
-    record = _start_record(_first_title(stream, source), number, source)
-    while chunk := stream.read(_CHUNK):
+def _parse(stream: IO[str], source: str) -> Iterator[FastaRecord]:
+    name, description, letters = "", "", bytearray()
+    chunk = _first_title(stream, source) + "\n"
+    while chunk:
         if chunk.rfind(">") > chunk.rfind("\n"):
             chunk += stream.readline(LINE_LIMIT)
-        body, *entries = _split_at_titles(chunk)
-        record.letters.extend(body.encode().translate(None, WHITE_SPACE))
-        if len(record.letters) > RECORD_LIMIT:
-            raise LimitError(f"{source}: sequence {record.name} has over {RECORD_LIMIT:,} letters.")
-        for entry in entries:
-            yield record
-            number += 1
-            title, _, body = entry.partition("\n")
-            record = _start_record(title, number, source)
-            record.letters.extend(body.encode().translate(None, WHITE_SPACE))
-    yield record
-
-
-def _split_at_titles(chunk: str) -> list[str]:
-    """Any `>` outside a title starts one, so files joined without a final line end read right."""
-    pieces: list[str] = []
-    start = search_from = 0
-    while (mark := chunk.find(">", search_from)) >= 0:
-        pieces.append(chunk[start:mark])
-        start = mark + 1
-        search_from = chunk.find("\n", start) + 1 or len(chunk)
-    pieces.append(chunk[start:])
-    return pieces
+        parts = _TITLE.split(chunk) if ">" in chunk else [chunk]
+        letters += parts[0].encode().translate(None, WHITE_SPACE)
+        if len(letters) > RECORD_LIMIT:
+            raise LimitError(f"{source}: sequence {name} has over {RECORD_LIMIT:,} letters.")
+        for next_name, rest, body in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+            if not next_name:
+                place = f"after {name}" if name else "at the start"
+                raise DataError(f"{source}: the FASTA record {place} has no name after its '>'.")
+            if name:
+                yield FastaRecord(name, description, letters)
+            name, description = next_name, rest.strip()
+            letters = bytearray(body.encode().translate(None, WHITE_SPACE))
+        chunk = stream.read(_CHUNK)
+    yield FastaRecord(name, description, letters)
 
 
 def _first_title(stream: IO[str], source: str) -> str:
@@ -69,20 +62,13 @@ def _first_title(stream: IO[str], source: str) -> str:
     for number, line in enumerate(iter(lambda: stream.readline(LINE_LIMIT), ""), 1):
         text = line.strip()
         if text.startswith(">"):
-            return text[1:]
+            return text
         if text.count("\t") >= 7:
             cause = "is an annotation with no FASTA section"
         elif text and text[0] not in "#;":
             seen = "a FASTQ title" if text[0] == "@" else repr(text[:30])
             raise DataError(f"{source} is not FASTA: line {number} is {seen}, not a '>' title.")
     raise DataError(f"{source} holds no FASTA record: it {cause}.")
-
-
-def _start_record(title: str, number: int, source: str) -> FastaRecord:
-    words = title.split(None, 1)
-    if not words:
-        raise DataError(f"{source}: FASTA record {number:,} has no name after its '>'.")
-    return FastaRecord(words[0], words[1].rstrip() if len(words) > 1 else "", bytearray())
 
 
 def check_dna(letters: bytes | bytearray, place: str) -> None:

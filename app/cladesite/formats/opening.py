@@ -28,11 +28,11 @@ def name_of(path: Path) -> str:
 
 
 class _Metered(io.RawIOBase):
-    """Reports how much has been read. It has no name, so xopen goes by content and never by suffix."""
+    """Counts what is read. It has no name, so xopen goes by content and never by suffix."""
 
-    def __init__(self, stream: IO[bytes], source: str, report: Callable[[int], None]) -> None:
+    def __init__(self, stream: IO[bytes], source: str, report: Callable[[], None] = lambda: None) -> None:
         self._stream, self._source, self._report = stream, source, report
-        self._count = 0
+        self.count = 0
 
     def readable(self) -> bool:
         return True
@@ -44,8 +44,8 @@ class _Metered(io.RawIOBase):
             raise
         except Exception as error:  # Each decompressor has exception types of its own.
             raise DataError(f"{self._source} is damaged or cut short: {error}.") from error
-        self._count += size
-        self._report(self._count)
+        self.count += size
+        self._report()
         return size
 
 
@@ -56,9 +56,10 @@ def open_binary(
     """The bytes of a plain, gzip, bzip2, xz or zstd file, or of standard input for `-`."""
     source = name_of(path)
 
-    def check_size(count: int) -> None:
-        if count > limit:
+    def report() -> None:
+        if unpacked.count > limit:
             raise LimitError(f"{source} holds more than {limit / 2**30:g} GiB once decompressed.")
+        progress(min(1, stored.count / size) if size else 0, f"Reading {source}")
 
     with ExitStack() as stack:
         try:
@@ -66,9 +67,10 @@ def open_binary(
         except OSError as error:
             raise DataError(f"Cannot read {source}: {error.strerror}.") from error
         size = 0 if path == STANDARD_INPUT else path.stat().st_size
-        stored = _Metered(file, source, lambda count: progress(count / size if size else 0, source))
+        stored = _Metered(file, source)
         plain = stack.enter_context(xopen(io.BufferedReader(stored, _BUFFER), "rb", threads=0))
-        yield io.BufferedReader(_Metered(plain, source, check_size), _BUFFER)
+        unpacked = _Metered(plain, source, report)
+        yield io.BufferedReader(unpacked, _BUFFER)
 
 
 @contextmanager

@@ -48,6 +48,11 @@ class RowFormat:
             )
             yield bytes(memoryview(block)[:size])
 
+    def lines(self, *columns: np.ndarray) -> list[str]:
+        """Nameless rows of the first template, which must end its line."""
+        first = np.zeros(len(columns[0]), np.int64)
+        return b"".join(self.render([""], first, first, *columns)).decode().splitlines()
+
 
 def _word_at_each_byte(buffer: bytearray) -> np.ndarray:
     """Overlapping words, so that text is copied eight bytes at a time with few branches."""

@@ -1,6 +1,7 @@
 """VCF, streamed, and kept as written so that it can be passed on with more INFO."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -59,6 +60,7 @@ def _rows(lines: Iterator[tuple[int, str]], source: str) -> Iterator[list[str]]:
         yield fields
 
 
+@lru_cache(4096)
 def info_text(text: str) -> str:
     """Text that cannot break an INFO field or its `|`-separated entries."""
     return text.translate(_INFO_ESCAPES)

@@ -1,4 +1,4 @@
-"""Measuring a stored splice model on annotated genomes."""
+"""Measuring splice models: a stored one on annotated genomes, or several methods on the same folds."""
 
 from functools import partial
 from typing import Any, BinaryIO, Literal
@@ -6,10 +6,11 @@ from typing import Any, BinaryIO, Literal
 from pydantic import ConfigDict, Field
 
 from cladesite.formats.tsv import write_tsv
-from cladesite.progress import Progress, portion, silent
+from cladesite.multitask.settings import METHODS, Method
+from cladesite.progress import Progress, portion
 from cladesite.services.models import Models
 from cladesite.services.splice_serving import Serving
-from cladesite.services.splice_training import EXAMPLE_GENOMES, AnnotatedGenome, load_genomes
+from cladesite.services.splice_training import EXAMPLE_GENOMES, AnnotatedGenome, SpliceLearning
 from cladesite.services.tasks import Outcome, OutputTask, Threads
 
 
@@ -37,7 +38,7 @@ class EvaluateSplice(Serving, OutputTask):
         rows: list[dict[str, Any]] = []
         notes: list[str] = []
         for done, files in enumerate(self.genomes):
-            (genome,) = load_genomes([files], {}, silent)
+            genome = files.load()
             own_node = genome.organism if genome.organism in model.tree else None
             serving = Serving(model=self.model, organism=self.organism or own_node)
             served = serving.serve(models, partial(spread_sample, genome.contigs), not self.no_context)
@@ -49,3 +50,41 @@ class EvaluateSplice(Serving, OutputTask):
                 notes.append(f"{genome.organism}: junctions miss silent genes, so precision is understated.")
         write_tsv(rows, output)
         return Outcome.model_validate({"model": version.label, "notes": notes, "rows": rows})
+
+
+class CompareSplice(SpliceLearning, OutputTask):
+    """Train several multitask methods on the same folds, and report them side by side."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "kind": "compare",
+                    "tree": "tree.nwk",
+                    "genomes": EXAMPLE_GENOMES,
+                    "methods": ["hierarchical", "plain"],
+                    "no_context": True,
+                }
+            ]
+        }
+    )
+
+    kind: Literal["compare"] = "compare"
+    methods: list[Method] = Field(list(METHODS), min_length=1)
+
+    @property
+    def output_name(self) -> str:
+        return "comparison.tsv"
+
+    def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
+        from cladesite.splice.comparison import compare_genomes, compare_windows
+
+        plan = self.phylogeny(), self.settings(), list(dict.fromkeys(self.methods))
+        if self.windows:
+            layout = self.organism, self.site_kind, self.site_offset
+            rows, notes = compare_windows(self.windows, *plan, *layout, self.threads, progress)
+        else:
+            genomes, progress = self.load_genomes(progress)
+            rows, notes = compare_genomes(genomes, *plan, self.threads, progress)
+        write_tsv(rows, output)
+        return Outcome.model_validate({"notes": notes, "rows": rows})

@@ -15,7 +15,7 @@ from cladesite.services.tasks import InputFile, Options, Outcome, OutputTask, Th
 from cladesite.splice.outputs import FILE_NAMES, ScanFormat
 
 if TYPE_CHECKING:
-    from cladesite.splice.outputs.tally import Tally
+    from cladesite.splice.outputs.counting import ScanCounter
     from cladesite.splice.scanner import Scanner
     from cladesite.splice.sites import ScanBatch
 
@@ -61,23 +61,23 @@ class Scan(ScanOptions, OutputTask):
     def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
         from cladesite.formats.fasta import read_dna
         from cladesite.splice.dna import encode
-        from cladesite.splice.outputs.tally import Tally
+        from cladesite.splice.outputs.counting import ScanCounter
         from cladesite.splice.outputs.writing import write_scan
         from cladesite.splice.sampling import PeekedRecords
 
-        tally = Tally(self.strand, self.site_kind, progress)
-        records = PeekedRecords(read_dna(self.fasta, tally.reading))
+        counter = ScanCounter(self.strand, self.site_kind, progress)
+        records = PeekedRecords(read_dna(self.fasta, counter.reading))
         served = self.serve(models, lambda: list(map(encode, records.sample())), not self.no_context)
         scanner = served.scanner
         threshold = self.threshold(self.format, scanner)
-        batches = scanner.scan(tally.records(records), threshold, self.format == "introns", self.threads)
-        write_scan(tally.batches(batches), self.format, output, scanner.base_rate)
-        return served.outcome(tally.notes(threshold), counts=dict(tally.counts))
+        batches = scanner.scan(counter.records(records), threshold, self.format == "introns", self.threads)
+        write_scan(counter.batches(batches), self.format, output, scanner.base_rate)
+        return served.outcome(counter.notes(threshold), counts=dict(counter.counts))
 
 
 class SiteReference(Options):
     id: str | None = Field(None, max_length=1000, description="The sequence; by default the first.")
-    position: int = Field(ge=1)
+    position: int = Field(ge=1, lt=2**40)
     strand: Strand
     kind: SiteKind
 
@@ -137,17 +137,17 @@ class SpliceQuery(ScanOptions):
         self, models: Models, records: dict[str, bytes], introns: bool
     ) -> tuple[Served, "list[ScanBatch]"]:
         from cladesite.splice.dna import encode
-        from cladesite.splice.outputs.tally import Tally
+        from cladesite.splice.outputs.counting import ScanCounter
         from cladesite.splice.sampling import spread_sample
 
         served = self.serve(
             models, lambda: list(map(encode, spread_sample(list(records.values())))), not self.no_context
         )
         found = served.scanner.scan(records.items(), self.threshold(self.format, served.scanner), introns, 1)
-        return served, list(_within_limit(Tally(self.strand, self.site_kind), found))
+        return served, list(_within_limit(ScanCounter(self.strand, self.site_kind), found))
 
     def _to_explain(self, batches: "list[ScanBatch]") -> list[SiteReference]:
-        from cladesite.splice.outputs.tally import likeliest_sites
+        from cladesite.splice.outputs.counting import likeliest_sites
 
         if self.explain is not True:
             return self.explain or []
@@ -157,9 +157,9 @@ class SpliceQuery(ScanOptions):
         ]
 
 
-def _within_limit(tally: "Tally", batches: "Iterable[ScanBatch]") -> "Iterator[ScanBatch]":
-    for batch in tally.batches(batches):
-        if tally.rows > MOST_SITES_IN_AN_ANSWER:
+def _within_limit(counter: "ScanCounter", batches: "Iterable[ScanBatch]") -> "Iterator[ScanBatch]":
+    for batch in counter.batches(batches):
+        if counter.rows > MOST_SITES_IN_AN_ANSWER:
             raise LimitError(
                 f"The answer would list over {MOST_SITES_IN_AN_ANSWER:,} sites. "
                 "Raise min_probability, or submit a scan job."

@@ -31,35 +31,29 @@ class BareGenome(Options):
     organism: Name
     fasta: InputFile
 
+    def load(self, genetic_code: int = 1) -> "Genome":
+        from cladesite.splice.loading import load_genome
+
+        annotation = self.annotation if isinstance(self, AnnotatedGenome) else None
+        return load_genome(tidy_name(self.organism), self.fasta, annotation, genetic_code)
+
 
 class AnnotatedGenome(BareGenome):
     annotation: InputFile = Field(description="GFF3, GTF, BED12, junction BED or STAR SJ.out.tab.")
-
-
-def load_genomes(
-    files: list[BareGenome], genetic_codes: dict[str, int], progress: Progress
-) -> "list[Genome]":
-    from cladesite.splice.loading import load_genome
-
-    codes = {name_key(organism): table for organism, table in genetic_codes.items()}
-    genomes = []
-    for done, entry in enumerate(files):
-        organism = tidy_name(entry.organism)
-        progress(done / len(files), f"Reading {organism}")
-        annotation = entry.annotation if isinstance(entry, AnnotatedGenome) else None
-        genomes.append(load_genome(organism, entry.fasta, annotation, codes.get(name_key(organism), 1)))
-    return genomes
 
 
 class SpliceLearning(Task):
     """The data and the SVM settings, which training and comparing share. Unset ones take their defaults."""
 
     tree: InputFile | None = Field(None, description="Newick. One organism needs none.")
-    genomes: list[AnnotatedGenome] = []
+    genomes: list[AnnotatedGenome] = Field([], description="Each organism's genome and annotation.")
     windows: InputFile | None = Field(None, description="A table with the columns label and sequence.")
     organism: Name | None = Field(None, description="Of windows that have no organism column.")
     site_kind: SiteKind | None = Field(None, description="Of windows that have no kind column.")
     site_offset: int | None = Field(None, ge=0, description="The bases of a window before its GT or AG.")
+    coverage: Coverage = "auto"
+    no_context: bool = False
+    genetic_code: dict[Name, int] = Field({}, description="NCBI translation tables, by organism.")
     solver: Solver | None = None
     cost: float | CostSearch | None = None
     degree: int | None = None
@@ -81,22 +75,38 @@ class SpliceLearning(Task):
             raise ValueError("An organism, a kind of site and a site offset apply only to windows.")
         if self.similarity and self.similarity_matrix:
             raise ValueError("Give either a similarity or a similarity matrix.")
-        for organism, count in Counter(name_key(entry.organism) for entry in self.genome_files()).items():
-            if count > 1:
-                raise ValueError(f"{organism} is given {count} times; an organism has one genome.")
+        given = Counter(name_key(entry.organism) for entry in self.genome_files())
+        if repeated := [organism for organism, count in given.items() if count > 1]:
+            raise ValueError(f"{repeated[0]} is given more than once; an organism has one genome.")
+        if unknown := [organism for organism in self.genetic_code if name_key(organism) not in given]:
+            raise ValueError(f"A genetic code is set for {unknown[0]}, which is not among the genomes.")
         SvmSettings(**self._svm_options())
         return self
 
     def _svm_options(self) -> dict[str, Any]:
         return self.model_dump(include={field.name for field in fields(SvmSettings)}, exclude_none=True)
 
-    def svm_settings(self) -> SvmSettings:
+    def _genetic_codes(self) -> dict[str, int]:
+        spelled = {name_key(entry.organism): tidy_name(entry.organism) for entry in self.genome_files()}
+        return {spelled[name_key(organism)]: table for organism, table in self.genetic_code.items()}
+
+    def settings(self) -> SpliceSettings:
         options = self._svm_options()
         if self.similarity_matrix:
             from cladesite.formats.similarity import read_similarity
 
             options["similarity"] = read_similarity(self.similarity_matrix)
-        return SvmSettings(**options)
+        svm = SvmSettings(**options)
+        return SpliceSettings(svm, not self.no_context, self.coverage, self.seed, self._genetic_codes())
+
+    def load_genomes(self, progress: Progress) -> "tuple[list[Genome], Progress]":
+        """The genomes, and the listener for the work that follows."""
+        files, codes = self.genome_files(), self._genetic_codes()
+        genomes = []
+        for done, entry in enumerate(files):
+            progress(_READING * done / len(files), f"Reading {entry.organism}")
+            genomes.append(entry.load(codes.get(tidy_name(entry.organism), 1)))
+        return genomes, portion(progress, _READING, 1)
 
     def phylogeny(self) -> Phylogeny | None:
         from cladesite.formats.newick import read_newick
@@ -127,9 +137,6 @@ class TrainSplice(SpliceLearning, TrainingTask):
     base: str | None = Field(None, description="A stored model to add the organisms to.")
     parent: Name | None = Field(None, description="The clade of the base model that they belong to.")
     method: Method | None = None
-    coverage: Coverage = "auto"
-    no_context: bool = False
-    genetic_code: dict[Name, int] = Field({}, description="NCBI translation tables, by organism.")
 
     def genome_files(self) -> list[BareGenome]:
         return [*self.genomes, *self.unannotated]
@@ -140,35 +147,21 @@ class TrainSplice(SpliceLearning, TrainingTask):
             raise ValueError("A parent is a clade of a base model, and no base is given.")
         if not (self.genomes or self.windows or self.base):
             raise ValueError("An unannotated genome needs a base model, or annotated genomes beside it.")
-        given = {name_key(entry.organism) for entry in self.genome_files()}
-        for organism in self.genetic_code:
-            if name_key(organism) not in given:
-                raise ValueError(f"A genetic code is set for {organism}, which is not among the genomes.")
         return self
 
     def train(self, models: Models, progress: Progress) -> StoredModel:
         base = models.splice(self.base).model if self.base else None
-        tree = self.phylogeny()
-        files = self.genome_files()
-        spelled = {name_key(entry.organism): tidy_name(entry.organism) for entry in files}
-        codes = {spelled[name_key(organism)]: table for organism, table in self.genetic_code.items()}
-        settings = SpliceSettings(self.svm_settings(), not self.no_context, self.coverage, self.seed, codes)
+        tree, settings = self.phylogeny(), self.settings()
         if self.windows:
             from cladesite.splice.windows import train_from_windows
 
             layout = self.organism, self.site_kind, self.site_offset
-            return train_from_windows(
-                self.windows,
-                tree,
-                settings,
-                *layout,
-                base,
-                self.parent,
-                threads=self.threads,
-                progress=progress,
-            ).to_stored()
-        from cladesite.splice.training import train_splice
+            model = train_from_windows(
+                self.windows, tree, settings, *layout, base, self.parent, self.threads, progress
+            )
+        else:
+            from cladesite.splice.training import train_splice
 
-        genomes = load_genomes(files, codes, portion(progress, 0, _READING))
-        fitting = portion(progress, _READING, 1)
-        return train_splice(genomes, tree, settings, base, self.parent, self.threads, fitting).to_stored()
+            genomes, progress = self.load_genomes(progress)
+            model = train_splice(genomes, tree, settings, base, self.parent, self.threads, progress)
+        return model.to_stored()

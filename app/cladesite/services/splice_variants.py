@@ -54,13 +54,16 @@ class Variants(VariantOptions, OutputTask):
         from cladesite.formats.fasta import read_dna
         from cladesite.formats.vcf import read_vcf
         from cladesite.splice.variants.annotating import VcfAnnotator
+        from cladesite.splice.variants.effects import AlleleScorer
         from cladesite.splice.variants.reference import Reference
 
         models.splice(self.model)  # An unknown model is refused before a whole genome is read.
         records = read_dna(self.genome, portion(progress, 0, _READING))
         reference = Reference((record.name, record.letters) for record in records)
         served = self.serve_genome(models, reference)
-        annotator = VcfAnnotator(served.scanner, reference, self._genes(reference), self.distance)
+        annotator = VcfAnnotator(
+            AlleleScorer(served.scanner, reference, self.distance, self._genes(reference))
+        )
         vcf = read_vcf(self.vcf, portion(progress, _READING, 1))
         source = f"{served.version}, node {served.scanner.node}, distance {self.distance}"
         for text in annotator.as_vcf(vcf, source) if self.format == "vcf" else annotator.as_table(vcf):
@@ -78,7 +81,7 @@ class Variants(VariantOptions, OutputTask):
 
         if self.annotation is None:
             return None
-        if genes := GeneIndex(read_annotation(self.annotation), reference.names, self.distance):
+        if genes := GeneIndex(read_annotation(self.annotation), reference, self.distance):
             return genes
         if reference.names.missing:
             raise DataError(reference.names.mismatch(self.annotation.name, self.genome.name))
@@ -90,7 +93,8 @@ class Variants(VariantOptions, OutputTask):
         if reasons[REF_MISMATCH] >= max(_ENOUGH_TO_JUDGE, reasons[""]):
             raise DataError(
                 f"{self.vcf.name} does not fit {self.genome.name}: REF differs from the genome for "
-                f"{reasons[REF_MISMATCH]:,} of the first {reasons.total():,} alleles. Is it for another assembly?"
+                f"{reasons[REF_MISMATCH]:,} of the first {reasons.total():,} alleles. "
+                "It may be for another assembly."
             )
 
     def _check_contigs(self, reasons: Counter[str], reference: "Reference") -> None:
@@ -133,16 +137,16 @@ class VariantQuery(VariantOptions):
 
     def answer(self, models: Models) -> dict[str, Any]:
         from cladesite.splice.variants.annotating import describe_alleles
-        from cladesite.splice.variants.effects import Allele
+        from cladesite.splice.variants.effects import AlleleScorer
         from cladesite.splice.variants.reference import Reference
 
         records = read_sequences(self.sequences)
         reference = Reference(records.items())
         served = self.serve_genome(models, reference)
         first = next(iter(records))
-        alleles = [Allele(v.sequence or first, v.position, v.ref, v.alt) for v in self.variants]
+        alleles = [(v.sequence or first, v.position, v.ref, v.alt) for v in self.variants]
         strands = [variant.strand for variant in self.variants]
-        described = describe_alleles(served.scanner, reference, alleles, strands, self.distance)
+        described = describe_alleles(AlleleScorer(served.scanner, reference, self.distance), alleles, strands)
         results = [
             {"id": variant.id, **fields} for variant, fields in zip(self.variants, described, strict=True)
         ]

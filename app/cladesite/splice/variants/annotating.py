@@ -1,34 +1,35 @@
-"""A VCF's alleles, scored in batches, as VCF or as a table."""
+"""A VCF's alleles, scored in batches, as VCF, as a table or as JSON values."""
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import accumulate, islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
+from cladesite.formats.rows import RowFormat
 from cladesite.formats.tables.cells import inert
 from cladesite.formats.vcf import ALT, CHROM, ID, INFO, POS, REF, Vcf, info_text
 from cladesite.splice.variants import FIELDS
-from cladesite.splice.variants.effects import Allele, Effects, score_alleles
-from cladesite.splice.variants.genes import EITHER_STRAND, NO_GENE, Gene, GeneIndex, strand_index
-from cladesite.splice.variants.reference import Reference
-
-if TYPE_CHECKING:
-    from cladesite.splice.scanner import Scanner
+from cladesite.splice.variants.effects import Allele, AlleleScorer, Effects
+from cladesite.splice.variants.genes import EITHER_STRAND, Gene, strand_index
 
 _ALLELE_COLUMNS = ("sequence", "position", "ref", "alt")
-_BASES_IN_A_BATCH = 2**20
-_KEYS = {
-    "cladesite": "Largest gain and loss of an acceptor and a donor (DS), and each site's exon base minus POS "
-    f"(DP). Format: ALLELE|SYMBOL|{'|'.join(FIELDS[:8])}",
-    "cladesite_probabilities": "Those sites' probabilities with the reference and the alternate allele. "
-    f"Format: ALLELE|SYMBOL|{'|'.join(FIELDS[8:])}",
-    "cladesite_reason": "Why an allele has no score. Format: ALLELE|REASON",
-}
-_CHANGES = "|%.2f" * 4 + "|%d" * 4
-_PROBABILITIES = "|%.2f" * 8
-_TABLE_VALUES = "\t%.4f" * 4 + "\t%d" * 4 + "\t%.4f" * 8
+_KEYS = _CHANGES_KEY, _PROBABILITIES_KEY, _REASON_KEY = (
+    "cladesite",
+    "cladesite_probabilities",
+    "cladesite_reason",
+)
+_DESCRIPTIONS = (
+    "Largest gain and loss of an acceptor and a donor (DS), and each site's exon base minus POS (DP). "
+    f"Format: ALLELE|SYMBOL|{'|'.join(FIELDS[:8])}",
+    f"Those sites' probabilities with each allele. Format: ALLELE|SYMBOL|{'|'.join(FIELDS[8:])}",
+    "Why an allele has no score. Format: ALLELE|REASON",
+)
+_CHANGES = RowFormat(["|{}" * 8 + "\n"], [2] * 4 + [0] * 4)
+_PROBABILITIES = RowFormat(["|{}" * 8 + "\n"], [2] * 8)
+_CELLS = RowFormat(["\t{}" * 16 + "\n"], [4] * 4 + [0] * 4 + [4] * 8)
+_NO_CHANGES, _NO_CELLS = "|." * 8, "\t" * len(FIELDS)
 
 
 class _Scored(NamedTuple):
@@ -42,72 +43,57 @@ class _Scored(NamedTuple):
 
 
 class VcfAnnotator:
-    def __init__(
-        self, scanner: "Scanner", reference: Reference, genes: GeneIndex | None, distance: int
-    ) -> None:
-        self._scanner, self._reference, self._genes, self._distance = scanner, reference, genes, distance
+    def __init__(self, scorer: AlleleScorer) -> None:
+        self._scorer = scorer
         self.reasons: Counter[str] = Counter()
         """The alleles so far, by the reason that they have no score; the scored are under ''."""
 
     def _batches(self, vcf: Vcf) -> Iterator[_Scored]:
-        while rows := list(islice(vcf.rows, _batch_size(self._scanner, self._distance))):
+        while rows := list(islice(vcf.rows, self._scorer.batch_size)):
             owners, alleles = [], []
             for owner, row in enumerate(rows):
                 for alt in row[ALT].split(","):
                     owners.append(owner)
-                    alleles.append(Allele(row[CHROM], int(row[POS]), row[REF], alt))
-            effects = score_alleles(self._scanner, self._reference, alleles, self._distance)
+                    alleles.append((row[CHROM], int(row[POS]), row[REF], alt))
+            effects = self._scorer.score(alleles)
             self.reasons.update(effects.reasons)
-            genes = [self._genes.at(a.contig, a.position) if self._genes else [NO_GENE] for a in alleles]
-            yield _Scored(rows, owners, alleles, genes, effects)
+            yield _Scored(rows, owners, alleles, self._scorer.genes_of(alleles), effects)
 
     def as_vcf(self, vcf: Vcf, source: str) -> Iterator[str]:
         """The same VCF with our INFO keys, in place of any from an earlier run; `source` names the model."""
         meta = [line for line in vcf.meta if not line.startswith(("##INFO=<ID=cladesite", "##cladesite="))]
-        meta += [
-            f'##INFO=<ID={key},Number=.,Type=String,Description="{text}">' for key, text in _KEYS.items()
-        ]
+        for key, description in zip(_KEYS, _DESCRIPTIONS, strict=True):
+            meta.append(f'##INFO=<ID={key},Number=.,Type=String,Description="{description}">')
         yield "\n".join([*meta, f"##cladesite={source}", vcf.header, ""])
         for batch in self._batches(vcf):
-            for row, entries in zip(batch.rows, _info_entries(batch), strict=True):
-                row[INFO] = _with_entries(row[INFO], entries)
-            yield "".join(["\t".join(row) + "\n" for row in batch.rows])
+            for row, ours in zip(batch.rows, _infos(batch), strict=True):
+                theirs = row[INFO]
+                if _CHANGES_KEY in theirs:
+                    theirs = ";".join(
+                        item for item in theirs.split(";") if item.partition("=")[0] not in _KEYS
+                    )
+                row[INFO] = ours if theirs in (".", "") else f"{theirs};{ours}"
+            yield "\n".join(map("\t".join, batch.rows)) + "\n"
 
     def as_table(self, vcf: Vcf) -> Iterator[str]:
         """One row for each allele, over the strands of all its genes."""
         yield "\t".join(["id", *_ALLELE_COLUMNS, "gene", *FIELDS, "reason"]) + "\n"
         for rows, owners, alleles, genes, effects in self._batches(vcf):
-            strands = np.array([_common_strand(found) for found in genes])
-            values = effects.on_strands(np.arange(len(alleles)), strands).tolist()
+            strands = np.array(
+                [found[0].strand if len(found) == 1 else _common_strand(found) for found in genes]
+            )
+            numbers = _CELLS.lines(*effects.on_strands(np.arange(len(alleles)), strands).T)
             lines = []
-            for owner, allele, found, reason, numbers in zip(
-                owners, alleles, genes, effects.reasons, values, strict=True
+            for owner, (contig, position, ref, alt), found, reason, cells in zip(
+                owners, alleles, genes, effects.reasons, numbers, strict=True
             ):
-                symbols = ",".join([gene.symbol for gene in found])
-                cells = "\t".join(map(inert, (rows[owner][ID], *map(str, allele), symbols)))
-                scores = "\t" * len(FIELDS) if reason else _TABLE_VALUES % tuple(numbers)
-                lines.append(f"{cells}{scores}\t{reason}\n")
+                if reason:
+                    ref, alt, cells = inert(ref), inert(alt), _NO_CELLS
+                name, symbols = inert(rows[owner][ID]), inert(",".join([gene.symbol for gene in found]))
+                lines.append(
+                    f"{name}\t{inert(contig)}\t{position}\t{ref}\t{alt}\t{symbols}{cells}\t{reason}\n"
+                )
             yield "".join(lines)
-
-
-def describe_alleles(
-    scanner: "Scanner", reference: Reference, alleles: list[Allele], strands: list[str | None], distance: int
-) -> Iterator[dict[str, object]]:
-    """Each allele with the table's columns, as JSON values."""
-    size = _batch_size(scanner, distance)
-    for start in range(0, len(alleles), size):
-        batch = alleles[start : start + size]
-        effects = score_alleles(scanner, reference, batch, distance)
-        chosen = np.array([strand_index(strand) for strand in strands[start : start + size]])
-        values = effects.on_strands(np.arange(len(batch)), chosen).round(4).tolist()
-        for allele, reason, numbers in zip(batch, effects.reasons, values, strict=True):
-            numbers[4:8] = map(int, numbers[4:8])
-            scores = dict.fromkeys(FIELDS) if reason else dict(zip(FIELDS, numbers, strict=True))
-            yield {**dict(zip(_ALLELE_COLUMNS, allele, strict=True)), **scores, "reason": reason or None}
-
-
-def _batch_size(scanner: "Scanner", distance: int) -> int:
-    return _BASES_IN_A_BATCH // (4 * (distance + scanner.flank)) + 1
 
 
 def _common_strand(genes: list[Gene]) -> int:
@@ -115,28 +101,39 @@ def _common_strand(genes: list[Gene]) -> int:
     return strands.pop() if len(strands) == 1 else EITHER_STRAND
 
 
-def _info_entries(batch: _Scored) -> list[tuple[list[str], list[str], list[str]]]:
-    """For each row, the entries under each of the keys."""
-    pairs = [(allele, gene) for allele, genes in enumerate(batch.genes) for gene in genes]
-    values = batch.effects.on_strands(*np.array([(allele, gene.strand) for allele, gene in pairs]).T)
-    entries: list[tuple[list[str], list[str], list[str]]] = [([], [], []) for _ in batch.rows]
-    for (allele, gene), numbers in zip(pairs, map(tuple, values.tolist()), strict=True):
-        changes, probabilities, reasons = entries[batch.owners[allele]]
-        alt = info_text(batch.alleles[allele].alt)
-        label = f"{alt}|{info_text(gene.symbol)}"
+def _infos(batch: _Scored) -> Iterator[str]:
+    """What each row's INFO gains: an entry for each allele and gene."""
+    counts = list(map(len, batch.genes))
+    alleles = np.repeat(np.arange(len(counts)), counts)
+    genes = [gene for found in batch.genes for gene in found]
+    values = batch.effects.on_strands(alleles, np.array([gene.strand for gene in genes])).T
+    changes, probabilities = _CHANGES.lines(*values[:8]), _PROBABILITIES.lines(*values[8:])
+    unscored: dict[int, dict[str, None]] = {}
+    for entry, allele in enumerate(alleles.tolist()):
+        alt = info_text(batch.alleles[allele][-1])
+        label = f"{alt}|{info_text(genes[entry].symbol)}"
         if reason := batch.effects.reasons[allele]:
-            changes.append(label + "|." * 8)
-            if gene is batch.genes[allele][0]:
-                reasons.append(f"{alt}|{reason}")
+            changes[entry] = probabilities[entry] = label + _NO_CHANGES
+            unscored.setdefault(batch.owners[allele], {})[f"{alt}|{reason}"] = None
         else:
-            changes.append(label + _CHANGES % numbers[:8])
-            probabilities.append(label + _PROBABILITIES % numbers[8:])
-    return entries
+            changes[entry], probabilities[entry] = label + changes[entry], label + probabilities[entry]
+    edges = accumulate(np.bincount(np.repeat(batch.owners, counts)).tolist(), initial=0)
+    for row, (first, last) in enumerate(pairwise(edges)):
+        info = f"{_CHANGES_KEY}={','.join(changes[first:last])}"
+        info += f";{_PROBABILITIES_KEY}={','.join(probabilities[first:last])}"
+        yield f"{info};{_REASON_KEY}={','.join(unscored[row])}" if row in unscored else info
 
 
-def _with_entries(info: str, entries: tuple[list[str], ...]) -> str:
-    kept = [] if info in (".", "") else [info]
-    if "cladesite" in info:
-        kept = [item for item in info.split(";") if item.partition("=")[0] not in _KEYS]
-    ours = [f"{key}={','.join(items)}" for key, items in zip(_KEYS, entries, strict=True) if items]
-    return ";".join(kept + ours)
+def describe_alleles(
+    scorer: AlleleScorer, alleles: list[Allele], strands: list[str | None]
+) -> Iterator[dict[str, object]]:
+    """Each allele with the table's columns, as JSON values."""
+    for start in range(0, len(alleles), scorer.batch_size):
+        rows = slice(start, start + scorer.batch_size)
+        effects = scorer.score(alleles[rows])
+        chosen = np.array(list(map(strand_index, strands[rows])))
+        values = effects.on_strands(np.arange(len(chosen)), chosen).round(4).tolist()
+        for allele, reason, numbers in zip(alleles[rows], effects.reasons, values, strict=True):
+            numbers[4:8] = map(int, numbers[4:8])
+            scores = dict.fromkeys(FIELDS) if reason else dict(zip(FIELDS, numbers, strict=True))
+            yield {**dict(zip(_ALLELE_COLUMNS, allele, strict=True)), **scores, "reason": reason or None}

@@ -1,31 +1,24 @@
 """Gains and losses of sites, from the site models alone: a new stop codon is no change of splicing."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from cladesite.compiled import kernel
 from cladesite.splice import dna
-from cladesite.splice.batch import Batch, Candidates, find_candidates
-from cladesite.splice.outputs.text import probabilities
+from cladesite.splice.scanner import Scanner
 from cladesite.splice.variants import EVENTS, MEASURES, windows
+from cladesite.splice.variants.comparing import DP, DS, WindowSites, largest_changes
+from cladesite.splice.variants.genes import NO_GENE, Gene, GeneIndex
 from cladesite.splice.variants.reference import Reference
 
-if TYPE_CHECKING:
-    from cladesite.splice.scanner import Scanner
-
-DS, DP, BEFORE, AFTER = range(4)
 UNKNOWN_CONTIG, REF_MISMATCH = "contig_not_in_genome", "ref_mismatch"
 _REASONS = {windows.REF_MISMATCH: REF_MISMATCH, windows.NO_CHANGE: "no_change", windows.TOO_LONG: "too_long"}
-_MOTIF = 2
+_BASES_IN_A_BATCH = 2**20
 
 
-class Allele(NamedTuple):
-    contig: str
-    position: int
-    ref: str
-    alt: str
+Allele = tuple[str, int, str, str]
+"""Contig, position, reference and alternate letters."""
 
 
 class Effects(NamedTuple):
@@ -41,36 +34,63 @@ class Effects(NamedTuple):
         return np.where(use_minus[:, None], minus, plus).reshape(len(alleles), -1)
 
 
-def score_alleles(
-    scanner: "Scanner", reference: Reference, alleles: Sequence[Allele], distance: int
-) -> Effects:
-    """Look at the sites within `distance` bases of each change."""
-    contigs = [reference.names.find(allele.contig) for allele in alleles]
-    lengths = np.diff(reference.edges)
-    reasons = [
-        UNKNOWN_CONTIG if contig is None else _flaw(allele, lengths[contig])
-        for allele, contig in zip(alleles, contigs, strict=True)
-    ]
-    values = np.zeros((len(alleles), len(dna.STRANDS), len(MEASURES), len(EVENTS)))
-    rows = np.array([row for row, reason in enumerate(reasons) if not reason], np.int64)
-    if not len(rows):
+class AlleleScorer:
+    """Looks at the sites within `distance` bases of each change."""
+
+    def __init__(
+        self, scanner: Scanner, reference: Reference, distance: int, genes: GeneIndex | None = None
+    ) -> None:
+        self._scanner, self._reference, self._distance = scanner, reference, distance
+        self._lengths = np.diff(reference.edges).tolist()
+        self._genes = genes
+        self.batch_size = _BASES_IN_A_BATCH // (4 * (distance + scanner.flank)) + 1
+
+    def genes_of(self, alleles: Sequence[Allele]) -> list[list[Gene]]:
+        if not self._genes:
+            return [[NO_GENE]] * len(alleles)
+        return [self._genes.at(contig, position) for contig, position, _, _ in alleles]
+
+    def score(self, alleles: Sequence[Allele]) -> Effects:
+        contigs = [self._reference.names.find(allele[0]) for allele in alleles]
+        reasons = [
+            UNKNOWN_CONTIG if contig is None else _flaw(allele, self._lengths[contig])
+            for allele, contig in zip(alleles, contigs, strict=True)
+        ]
+        values = np.zeros((len(alleles), len(dna.STRANDS), len(MEASURES), len(EVENTS)))
+        sound = [row for row, reason in enumerate(reasons) if not reason]
+        if not sound:
+            return Effects(reasons, values)
+        _, positions, refs, alts = zip(*(alleles[row] for row in sound), strict=True)
+        rows, contig = np.array(sound), np.array([contigs[row] for row in sound])
+        low, high = self._reference.edges[contig], self._reference.edges[contig + 1]
+        starts = low + np.array(positions) - 1
+        sizes = np.column_stack([list(map(len, refs)), list(map(len, alts))])
+        alt_codes = _codes(alts)
+        places = np.column_stack([low, high, starts])
+        changes = windows.normalise(self._reference.codes, places, _codes(refs), alt_codes, sizes)
+        scored = changes.status == windows.SCORED
+        for row, status in zip(rows[~scored], changes.status[~scored], strict=True):
+            reasons[row] = _REASONS[status]
+        if scored.any():
+            values[rows[scored]] = self._compare(windows.Changes(*(f[scored] for f in changes)), alt_codes)
+            values[rows[scored], :, DP] -= starts[scored, None, None]
         return Effects(reasons, values)
-    _, positions, refs, alts = zip(*(alleles[row] for row in rows.tolist()), strict=True)
-    contig = np.array([contigs[row] for row in rows.tolist()])
-    low, high = reference.edges[contig], reference.edges[contig + 1]
-    places = np.column_stack([low, high, low + np.array(positions) - 1])
-    sizes = np.column_stack([list(map(len, refs)), list(map(len, alts))])
-    alt_codes = _codes(alts)
-    changes = windows.normalise(reference.codes, places, _codes(refs), alt_codes, sizes)
-    scored = changes.status == windows.SCORED
-    for row, status in zip(rows[~scored], changes.status[~scored], strict=True):
-        reasons[row] = _REASONS[status]
-    if scored.any():
-        changes = windows.Changes(*(field[scored] for field in changes))
-        margin = distance + scanner.flank + _MOTIF + 1
-        batch = windows.pack_windows(reference.codes, alt_codes, changes, margin)
-        values[rows[scored]] = _compare(scanner, batch, changes, margin, distance, places[scored, 2])
-    return Effects(reasons, values)
+
+    def _compare(self, changes: windows.Changes, alt_codes: np.ndarray) -> np.ndarray:
+        flank = self._scanner.flank
+        batch = windows.pack_windows(self._reference.codes, alt_codes, changes, flank + self._distance + 1)
+        candidates = self._scanner.candidates(batch)
+        inner = batch.bounds + np.array([flank, 1 - flank])
+        first, last = np.searchsorted(candidates.boundary, inner.astype(np.int32)).T
+        counts = last - first
+        edges = np.cumsum(np.append(0, counts))
+        nearby = candidates.take(np.arange(edges[-1]) + np.repeat(first - edges[:-1], counts))
+        cuts = nearby.boundary - np.repeat(inner[:, 0], counts)
+        sites = WindowSites(
+            cuts, nearby.strand, nearby.kind, self._scanner.site_log_odds(batch, nearby), edges
+        )
+        known = self._genes.known_cuts if self._genes else np.empty(0, np.int64)
+        return largest_changes(sites, changes, self._distance, known)
 
 
 def _flaw(allele: Allele, contig_length: int) -> str:
@@ -92,76 +112,3 @@ def _codes(letters: Sequence[str]) -> np.ndarray:
     codes = dna.encode("".join(letters).encode())
     codes.flags.writeable = False  # As the genome is, so that a kernel can choose between the two.
     return codes
-
-
-def _compare(
-    scanner: "Scanner",
-    batch: Batch,
-    changes: windows.Changes,
-    margin: int,
-    distance: int,
-    origins: np.ndarray,
-) -> np.ndarray:
-    candidates = find_candidates(batch)
-    reach = np.searchsorted(
-        candidates.boundary, batch.bounds + np.array([1, -1]) * (margin - distance - 1) + [0, 1]
-    )
-    counts = reach[:, 1] - reach[:, 0]
-    edges = np.cumsum(np.append(0, counts))
-    nearby = candidates.take(np.arange(edges[-1]) + np.repeat(reach[:, 0] - edges[:-1], counts))
-    probability = probabilities(scanner.site_log_odds(batch, nearby).astype(np.float64))
-    return _largest_changes(nearby, probability, edges, batch.bounds, changes, margin, distance, origins)
-
-
-@kernel
-def _largest_changes(
-    sites: Candidates,
-    probability: np.ndarray,
-    edges: np.ndarray,
-    bounds: np.ndarray,
-    changes: windows.Changes,
-    margin: int,
-    distance: int,
-    origins: np.ndarray,
-) -> np.ndarray:
-    """Each site is compared with the same cut in the other window, counted from either end.
-
-    Both counts apply inside a repeat, and the better match is taken: so no spelling of an indel, and
-    neither strand, is favoured, and a site that merely moves with its neighbours is no loss.
-    """
-    values = np.zeros((len(origins), 2, len(MEASURES), len(EVENTS)))
-    by_cut = np.zeros(((bounds[:, 1] - bounds[:, 0]).max() + 1, 2, 2, 2))
-    for row in range(len(origins)):
-        removed, added, slide = changes.removed[row], changes.added[row], changes.slide[row]
-        for side in range(2):
-            for i in range(edges[2 * row + side], edges[2 * row + side + 1]):
-                cut = sites.boundary[i] - bounds[2 * row + side, 0]
-                by_cut[cut, side, sites.strand[i], sites.kind[i]] = probability[i]
-        shared = min(removed, added)
-        for side in range(2):
-            size, other_size = (removed, added) if side == 0 else (added, removed)
-            for i in range(edges[2 * row + side], edges[2 * row + side + 1]):
-                strand, kind = sites.strand[i], sites.kind[i]
-                cut = sites.boundary[i] - bounds[2 * row + side, 0]
-                exon_base = cut - margin - (strand == kind)
-                if not -distance <= exon_base < size + slide + distance:
-                    continue
-                other = 0.0
-                if cut - margin <= shared + slide:
-                    other = by_cut[cut, 1 - side, strand, kind]
-                if cut - margin >= size - shared:
-                    other = max(other, by_cut[cut + other_size - size, 1 - side, strand, kind])
-                event = 2 * (kind == dna.DONOR) + (side == 0)
-                if probability[i] - other > values[row, strand, DS, event]:
-                    # Inserted bases have no place of their own, and fold onto the base before them.
-                    offset = exon_base + removed - size if exon_base >= size else min(exon_base, removed - 1)
-                    values[row, strand, DS, event] = probability[i] - other
-                    values[row, strand, DP, event] = changes.start[row] + offset - origins[row]
-                    values[row, strand, BEFORE + side, event] = probability[i]
-                    values[row, strand, AFTER - side, event] = other
-        for side in range(2):
-            for i in range(edges[2 * row + side], edges[2 * row + side + 1]):
-                by_cut[
-                    sites.boundary[i] - bounds[2 * row + side, 0], side, sites.strand[i], sites.kind[i]
-                ] = 0
-    return values

@@ -1,11 +1,13 @@
-"""Which genes a variant lies in, and so which strand matters."""
+"""Which genes a variant lies in, and so which strand matters, and which sites are known to be real."""
 
 from collections import defaultdict
 from typing import NamedTuple
 
-from cladesite.formats.annotation import Annotation
-from cladesite.formats.contigs import ContigNames
+import numpy as np
+
+from cladesite.formats.annotation import Annotation, GeneModel, gaps
 from cladesite.splice.dna import STRANDS
+from cladesite.splice.variants.reference import Reference
 
 EITHER_STRAND = -1
 _BIN = 2**14
@@ -24,18 +26,28 @@ def strand_index(strand: str | None) -> int:
 
 
 class GeneIndex:
-    def __init__(self, annotation: Annotation, contigs: ContigNames, reach: int) -> None:
+    def __init__(self, annotation: Annotation, reference: Reference, reach: int) -> None:
         """A junction stands for a nameless gene that goes on for `reach` bases beyond it."""
-        self._contigs = contigs
+        self._contigs = reference.names
         self._bins: dict[tuple[int | None, int], list[tuple[int, int, Gene]]] = defaultdict(list)
-        spans = [(t.contig, t.exons[0][0], t.exons[-1][1], t.gene, t.strand) for t in annotation.transcripts]
-        if not spans:
-            spans = [(j.contig, j.start - reach, j.stop + reach, ".", j.strand) for j in annotation.junctions]
-        for name, start, stop, symbol, strand in dict.fromkeys(spans):
-            if (contig := contigs.find(name)) is not None:
-                gene = Gene(symbol or ".", strand_index(strand))
-                for index in range(start // _BIN, stop // _BIN + 1):
-                    self._bins[contig, index].append((start, stop, gene))
+        models = annotation.transcripts or [
+            GeneModel(name, strand, ((start - reach, start), (stop, stop + reach)), None, 0, ".")
+            for name, strand, start, stop, _ in annotation.junctions
+        ]
+        cuts = set()
+        for name, strand, exons, _, _, symbol in models:
+            contig = self._contigs.find(name)
+            if contig is None:
+                continue
+            offset, end = reference.edges[contig : contig + 2].tolist()
+            entry = exons[0][0], exons[-1][1], Gene(symbol or ".", strand_index(strand))
+            for index in range(entry[0] // _BIN, min(entry[1], end - offset) // _BIN + 1):
+                self._bins[contig, index].append(entry)
+            for start, stop in gaps(exons):
+                if offset + stop <= end:
+                    cuts.update((2 * (offset + start) + 1, 2 * (offset + stop)))
+        self.known_cuts = np.array(sorted(cuts), np.int64)
+        """Twice each annotated cut's offset in the reference, plus 1 if its intron lies to the right."""
 
     def __bool__(self) -> bool:
         return bool(self._bins)

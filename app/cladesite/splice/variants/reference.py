@@ -1,7 +1,7 @@
 """A genome with random access, whatever its size."""
 
 from collections.abc import Iterable
-from tempfile import TemporaryFile
+from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
@@ -9,22 +9,23 @@ from cladesite.formats.contigs import ContigNames
 from cladesite.splice import dna
 
 _PIECE = 2**24
+_IN_MEMORY = 2**26
 
 
 class Reference:
-    """The codes of all contigs, end to end, mapped from a scratch file so that memory stays flat."""
+    """The codes of all contigs, end to end; a large genome is mapped from a scratch file."""
 
     def __init__(self, records: Iterable[tuple[str, bytes | bytearray]]) -> None:
         names, lengths = [], []
-        with TemporaryFile() as file:
+        with SpooledTemporaryFile(_IN_MEMORY) as file:
             for name, letters in records:
                 names.append(name)
                 lengths.append(len(letters))
                 for start in range(0, len(letters), _PIECE):
                     file.write(dna.encode(letters[start : start + _PIECE]).data)
-            file.write(bytes([dna.N]))  # An empty file cannot be mapped.
-            file.flush()
-            self.codes = np.asarray(np.memmap(file, np.uint8, "r"))
+            file.seek(0)
+            large = sum(lengths) > _IN_MEMORY
+            self.codes = np.frombuffer(np.memmap(file, np.uint8, "r") if large else file.read(), np.uint8)
         self.names = ContigNames(names)
         self.edges = np.cumsum([0, *lengths])
 

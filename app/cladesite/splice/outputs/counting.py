@@ -11,7 +11,7 @@ from cladesite.splice.dna import KINDS, STRANDS
 from cladesite.splice.sites import Introns, ScanBatch, Sites
 
 
-class Tally:
+class ScanCounter:
     """Keeps one strand or one kind, if asked, and reports progress."""
 
     def __init__(self, strand: str | None, kind: str | None, progress: Progress = silent) -> None:

@@ -1,0 +1,93 @@
+"""Matching the sites of an allele's two windows, to find the largest gain and loss of each kind."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cladesite.compiled import kernel
+from cladesite.splice.dna import DONOR
+from cladesite.splice.variants import EVENTS, MEASURES
+from cladesite.splice.variants.windows import Changes
+
+DS, DP, BEFORE, AFTER = range(len(MEASURES))
+KNOWN_LOG_ODDS = 2.2
+"""An annotated site starts from a probability of 0.9 or more, and moves by as much as its SVM does."""
+_REFERENCE, _ALTERNATE = range(2)
+_NOWHERE = -1
+"""A cut at which no window has a site."""
+
+
+class WindowSites(NamedTuple):
+    """The candidates near each change: those of its reference window, then of its alternate one."""
+
+    cut: np.ndarray
+    """Counted from `distance + 1` bases before the change."""
+    strand: np.ndarray
+    kind: np.ndarray
+    log_odds: np.ndarray
+    edges: np.ndarray
+    """Where each window's candidates begin."""
+
+
+@kernel
+def _same_cuts(cut: int, size: int, other_size: int, slide: int, reach: int) -> tuple[int, int]:
+    """A cut in the other window, counted from the left end and from the right.
+
+    Both apply inside a repeat, and the better match is taken: so no spelling of an indel, and neither
+    strand, is favoured, and a site that merely moves with its neighbours is no loss.
+    """
+    shared = min(size, other_size)
+    from_left = cut if cut - reach <= shared + slide else _NOWHERE
+    return from_left, cut + other_size - size if cut - reach >= size - shared else _NOWHERE
+
+
+@kernel
+def largest_changes(
+    sites: WindowSites, changes: Changes, distance: int, known_cuts: np.ndarray
+) -> np.ndarray:
+    """Values by allele, strand, measure and event, with DP as an offset into the whole reference."""
+    reach = distance + 1
+    values = np.zeros((len(changes.start), 2, len(MEASURES), len(EVENTS)))
+    # By window, cut, strand and kind; 0 where there is no site.
+    odds = np.zeros((2, 2 * reach + (changes.removed + changes.added + changes.slide).max() + 2, 2, 2))
+    for row in range(len(changes.start)):
+        start, slide, sizes = (
+            changes.start[row],
+            changes.slide[row],
+            (changes.removed[row], changes.added[row]),
+        )
+        first, middle, last = sites.edges[2 * row], sites.edges[2 * row + 1], sites.edges[2 * row + 2]
+        for i in range(first, last):
+            odds[int(i >= middle), sites.cut[i], sites.strand[i], sites.kind[i]] = np.exp(sites.log_odds[i])
+        low = np.searchsorted(known_cuts, 2 * (start - reach))
+        nearby = known_cuts[low : np.searchsorted(known_cuts, 2 * (start + sizes[0] + slide + reach + 1))]
+        for i in range(first, middle if len(nearby) else first):
+            cut, strand, kind = sites.cut[i], sites.strand[i], sites.kind[i]
+            if 2 * (start - reach + cut) + (strand == kind) in nearby:
+                factor = max(1.0, np.exp(KNOWN_LOG_ODDS - sites.log_odds[i]))
+                from_left, from_right = _same_cuts(cut, sizes[0], sizes[1], slide, reach)
+                odds[_REFERENCE, cut, strand, kind] *= factor
+                odds[_ALTERNATE, from_left, strand, kind] *= factor
+                odds[_ALTERNATE, from_right, strand, kind] *= factor if from_right != from_left else 1
+        values[row, :, DP] = start
+        for i in range(first, last):
+            side, cut, strand, kind = int(i >= middle), sites.cut[i], sites.strand[i], sites.kind[i]
+            size, exon_base = sizes[side], cut - reach - (strand == kind)
+            from_left, from_right = _same_cuts(cut, size, sizes[1 - side], slide, reach)
+            own = odds[side, cut, strand, kind]
+            other = max(odds[1 - side, from_left, strand, kind], odds[1 - side, from_right, strand, kind])
+            own, other = own / (1 + own), other / (1 + other)
+            event = 2 * (kind == DONOR) + (side == _REFERENCE)
+            if (
+                own - other > values[row, strand, DS, event]
+                and -distance <= exon_base < size + slide + distance
+            ):
+                # Inserted bases have no place of their own, and fold onto the base before them.
+                offset = exon_base + sizes[0] - size if exon_base >= size else min(exon_base, sizes[0] - 1)
+                values[row, strand, DS, event] = own - other
+                values[row, strand, DP, event] = start + offset
+                values[row, strand, BEFORE + side, event] = own
+                values[row, strand, AFTER - side, event] = other
+        for i in range(first, last):
+            odds[int(i >= middle), sites.cut[i], sites.strand[i], sites.kind[i]] = 0
+    return values
