@@ -2,6 +2,13 @@
 
 from fastapi import APIRouter
 
-from cladesite.api import files, jobs, models, monitoring, splice
+from cladesite.api import files, jobs, localization, models, monitoring, splice
 
-ROUTERS: list[APIRouter] = [splice.router, models.router, files.router, jobs.router, monitoring.router]
+ROUTERS: list[APIRouter] = [
+    splice.router,
+    localization.router,
+    models.router,
+    files.router,
+    jobs.router,
+    monitoring.router,
+]

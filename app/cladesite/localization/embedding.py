@@ -1,10 +1,9 @@
-"""ESM-2 embeddings of proteins, cached on disk. Only a cache miss needs the `esm` extra."""
+"""ESM-2 embeddings of proteins, cached on disk. Only a protein not yet cached needs the `esm` extra."""
 
 import hashlib
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,52 +11,41 @@ from typing import Any
 import numpy as np
 
 from cladesite.errors import UnavailableError, UsageError
+from cladesite.localization.settings import EsmSize
 from cladesite.progress import Progress, silent
 
+MODELS: dict[EsmSize, str] = {
+    "8M": "esm2_t6_8M_UR50D",
+    "35M": "esm2_t12_35M_UR50D",
+    "150M": "esm2_t30_150M_UR50D",
+    "650M": "esm2_t33_650M_UR50D",
+}
 HEAD, TAIL = 250, 100
 """The residues kept from each end of a long protein: sorting signals sit at the ends."""
 N_TERMINUS, C_TERMINUS = 32, 8
 BATCH_RESIDUES = 1400
 
 
-@dataclass(frozen=True)
-class Embedder:
-    source: str
-    """A Hugging Face name or a folder."""
-    cache_folder: Path
+def embed(sequences: Sequence[str], size: EsmSize, progress: Progress = silent) -> np.ndarray:
+    """A row of pooled hidden states for each sequence."""
+    from cladesite.settings import read_settings
 
-    def embed(self, sequences: Sequence[str], progress: Progress = silent) -> np.ndarray:
-        """One row of pooled hidden states for each sequence."""
-        clipped = [both_ends(sequence) for sequence in sequences]
-        with closing(self._open_cache()) as database:
-            vectors = _cached(database, clipped)
-            missing = sorted(set(clipped) - set(vectors), key=lambda sequence: (len(sequence), sequence))
-            done, total = 0, sum(map(len, missing))
-            for batch in _batches(missing):
-                progress(done / total, "embedding proteins")
-                fresh = {
-                    sequence: row.tobytes() for sequence, row in zip(batch, self._run(batch), strict=True)
-                }
-                with database:
-                    database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", fresh.items())
-                vectors |= fresh
-                done += sum(map(len, batch))
-        return np.array([np.frombuffer(vectors[sequence], np.float16) for sequence in clipped], np.float32)
-
-    def _open_cache(self) -> sqlite3.Connection:
-        self.cache_folder.mkdir(parents=True, exist_ok=True)
-        name = hashlib.sha256(self.source.encode()).hexdigest()[:16]
-        database = sqlite3.connect(self.cache_folder / f"{name}.sqlite", timeout=60)
-        database.execute("CREATE TABLE IF NOT EXISTS vectors (sequence TEXT PRIMARY KEY, vector BLOB)")
-        return database
-
-    def _run(self, batch: list[str]) -> np.ndarray:
-        tokenizer, network = _load(self.source)
-        tokens = tokenizer(batch, padding=True, return_tensors="pt")
-        layers = network(**tokens, output_hidden_states=True).hidden_states
-        states = np.concatenate([layers[2 * (len(layers) - 1) // 3].numpy(), layers[-1].numpy()], axis=2)
-        pooled = [_pool(state[1 : len(sequence) + 1]) for state, sequence in zip(states, batch, strict=True)]
-        return np.array(pooled, np.float16)
+    settings = read_settings()
+    source = str(settings.esm_folder / MODELS[size]) if settings.esm_folder else f"facebook/{MODELS[size]}"
+    clipped = [both_ends(sequence) for sequence in sequences]
+    with closing(_open_cache(settings.home / "embeddings" / f"{MODELS[size]}.sqlite")) as database:
+        query = "SELECT vector FROM vectors WHERE digest = ?"
+        vectors = {each: row[0] for each in clipped for row in database.execute(query, (_digest(each),))}
+        missing = sorted(set(clipped) - set(vectors), key=lambda sequence: (len(sequence), sequence))
+        done, total = 0, sum(map(len, missing))
+        for batch in _batches(missing):
+            progress(done / total, "embedding proteins")
+            vectors |= {each: row.tobytes() for each, row in zip(batch, _run(source, batch), strict=True)}
+            with database:
+                fresh = [(_digest(each), vectors[each]) for each in batch]
+                database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", fresh)
+            done += sum(map(len, batch))
+    return np.array([np.frombuffer(vectors[sequence], np.float16) for sequence in clipped], np.float32)
 
 
 def both_ends(sequence: str) -> str:
@@ -66,14 +54,15 @@ def both_ends(sequence: str) -> str:
     return kept.replace("J", "X")
 
 
-def _pool(residues: np.ndarray) -> np.ndarray:
-    ends = residues[:N_TERMINUS].mean(0), residues[-C_TERMINUS:].mean(0)
-    return np.concatenate([residues.mean(0), residues.max(0), *ends])
+def _digest(sequence: str) -> bytes:
+    return hashlib.sha256(sequence.encode()).digest()
 
 
-def _cached(database: sqlite3.Connection, sequences: list[str]) -> dict[str, bytes]:
-    query = "SELECT sequence, vector FROM vectors WHERE sequence = ?"
-    return dict(row for sequence in sequences for row in database.execute(query, (sequence,)))
+def _open_cache(path: Path) -> sqlite3.Connection:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    database = sqlite3.connect(path, timeout=60)
+    database.execute("CREATE TABLE IF NOT EXISTS vectors (digest BLOB PRIMARY KEY, vector BLOB)")
+    return database
 
 
 def _batches(by_length: list[str]) -> Iterator[list[str]]:
@@ -82,6 +71,21 @@ def _batches(by_length: list[str]) -> Iterator[list[str]]:
         size = min(32, max(1, BATCH_RESIDUES // len(by_length[start])))
         yield by_length[start : start + size]
         start += size
+
+
+def _run(source: str, batch: list[str]) -> np.ndarray:
+    tokenizer, network = _load(source)
+    layers = network(
+        **tokenizer(batch, padding=True, return_tensors="pt"), output_hidden_states=True
+    ).hidden_states
+    states = np.concatenate([layers[2 * (len(layers) - 1) // 3].numpy(), layers[-1].numpy()], axis=2)
+    pooled = [_pool(state[1 : len(sequence) + 1]) for state, sequence in zip(states, batch, strict=True)]
+    return np.array(pooled, np.float16)
+
+
+def _pool(residues: np.ndarray) -> np.ndarray:
+    ends = residues[:N_TERMINUS].mean(0), residues[-C_TERMINUS:].mean(0)
+    return np.concatenate([residues.mean(0), residues.max(0), *ends])
 
 
 @cache
@@ -94,8 +98,6 @@ def _load(source: str) -> tuple[Any, Any]:
         network = EsmModel.from_pretrained(source, add_pooling_layer=False, use_safetensors=True)
         return EsmTokenizer.from_pretrained(source), network.eval().requires_grad_(False)
     except ImportError as error:
-        raise UsageError(
-            'ESM-2 embeddings need the esm extra: pip install ".[esm]" in the checkout.'
-        ) from error
+        raise UsageError('ESM-2 needs the esm extra: run pip install ".[esm]" in the checkout.') from error
     except (OSError, ValueError) as error:
-        raise UnavailableError(f"The ESM-2 model {source} cannot be loaded: {error}") from error
+        raise UnavailableError(f"The ESM-2 model {Path(source).name} cannot be loaded: {error}") from error

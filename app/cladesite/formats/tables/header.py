@@ -1,7 +1,7 @@
 """Telling titles and one or two header rows from the data below them."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
@@ -81,7 +81,7 @@ def _has_gaps(names: list[str]) -> bool:
 def _joined(upper: list[str], lower: list[str]) -> list[str]:
     """The lower name; the upper one, which spans the blanks after it, is added where that repeats."""
     repeats = Counter(lower)
-    groups = accumulate(upper + [""] * len(lower), lambda group, name: name or group)
+    groups: Iterator[str] = accumulate(upper + [""] * len(lower), lambda group, name: name or group)
     return [
         (name if name and repeats[name] == 1 else f"{group} {name}".strip()) if own or name else ""
         for (own, name), group in zip(zip_longest(upper, lower, fillvalue=""), groups, strict=False)

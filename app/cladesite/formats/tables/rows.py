@@ -4,6 +4,7 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -71,10 +72,8 @@ def _swallows_rows(cells: list[str], separator: str) -> bool:
 def _regularity(text: bytes, separator: str) -> tuple[float, bool, int]:
     """How well a separator divides the first rows; of two that do, the one that leaves more numbers."""
     rows: list[Row] = []
-    try:
+    with suppress(DataError):  # The rows before a fault decide; reading them again reports it.
         rows.extend(islice(_split(text, separator, ""), SAMPLE_ROWS))
-    except DataError:
-        pass  # The rows before the fault decide; reading them again reports it.
     rows = rows[len(rows) // 3 :] if len(rows) > 8 else rows  # past any titles
     if not rows or (width := usual_width(rows)) == 1:
         return 0.5 * (separator == "\t"), False, 0

@@ -169,7 +169,7 @@ def _even_rows(rows: Iterator[Row], table: Table) -> Iterator[Row]:
             comments += 1
         elif row.spaced or any(row.cells[width:]):
             raise DataError(
-                f"{table.source}, line {row.line:,}: {len(row.cells)} cells, but the table has {width} columns. "
+                f"{table.source}, line {row.line:,}: {len(row.cells)} cells in a table of {width} columns. "
                 "Put quotation marks around a cell that holds the separator, and ? in an empty one."
             )
         else:

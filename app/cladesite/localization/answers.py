@@ -1,0 +1,59 @@
+"""Predictions as users get them: JSON objects, or a tab-separated table."""
+
+from collections.abc import Iterator
+from itertools import compress, repeat
+from typing import Any
+
+from cladesite.formats.tables.cells import inert
+from cladesite.localization.model import LocalizationModel, Predictions
+from cladesite.localization.reasons import explain
+from cladesite.localization.records import Record
+
+_DECIMALS = 6
+
+
+def results(
+    model: LocalizationModel, records: list[Record], predictions: Predictions, reasons: bool = False
+) -> Iterator[dict[str, Any]]:
+    """`locations` comes only from a multi-label model, and `reasons` only when asked for."""
+    probabilities = predictions.probabilities
+    rows = zip(
+        records,
+        probabilities.argmax(1).tolist(),
+        probabilities.round(_DECIMALS).tolist(),
+        predictions.uncertain.tolist(),
+        explain(model, records, predictions) if reasons else repeat(None),
+        strict=False,
+    )
+    for row, (record, best, shares, uncertain, why) in enumerate(rows):
+        result = {
+            "id": record.id,
+            "localization": model.classes[best],
+            "probability": shares[best],
+            "probabilities": dict(zip(model.classes, shares, strict=True)),
+            "uncertain": uncertain,
+            "unknown_values": predictions.unknown_values.get(row, []),
+        }
+        if model.multi_label:
+            called = compress(model.classes, predictions.called[row])
+            result["locations"] = sorted(called, key=lambda name: -shares[model.classes.index(name)])
+        if why:
+            result["reasons"] = why
+        yield result
+
+
+def table_lines(model: LocalizationModel, answers: Iterator[dict[str, Any]], reasons: bool) -> Iterator[str]:
+    extras = ["uncertain", *["locations"] * model.multi_label, "unknown_values", *["reasons"] * reasons]
+    yield "\t".join(["id", "localization", "probability", *map(inert, model.classes), *extras]) + "\n"
+    for answer in answers:
+        numbers = (
+            f"{share:.{_DECIMALS}f}" for share in (answer["probability"], *answer["probabilities"].values())
+        )
+        cells = [inert(answer["id"]), inert(answer["localization"]), *numbers]
+        yield "\t".join([*cells, *(_cell(answer[name]) for name in extras)]) + "\n"
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return inert("; ".join(value) if isinstance(value, list) else str(value))

@@ -1,0 +1,192 @@
+"""Annotations and measurements as features."""
+
+import math
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, Literal
+
+import numpy as np
+
+from cladesite.errors import LimitError
+from cladesite.formats.tables.cells import is_number, spelling_key, to_number, to_truth
+from cladesite.localization.imputation import Imputer
+from cladesite.localization.lists import commas_separate, items, usual_spellings
+from cladesite.localization.records import Record, Remarks
+from cladesite.modelfile import Arrays, nested, prefixed
+from cladesite.stacking.scaling import Scaler
+from cladesite.stacking.views import View
+
+MOST_VALUES = 2000
+"""Of one attribute; rarer values are dropped."""
+MAX_FEATURES = 12_000
+USUALLY_FILLED = 0.9
+"""In a column at least this full, an empty cell is a gap to fill; in a sparser one it means "none"."""
+_MOST_CODES = 24
+"""Whole numbers that repeat this much, such as chromosomes, are names and not amounts."""
+
+
+@dataclass
+class Attribute:
+    name: str
+    type: Literal["category", "list", "flag", "number"]
+    filled: float
+    """The share of training records with a value."""
+    values: list[str] = field(default_factory=list)
+    commas: bool = False
+    """Whether a comma separates values."""
+
+    @classmethod
+    def of(cls, name: str, cells_by_record: list[list[str]]) -> "Attribute":
+        cells = [cell for cells in cells_by_record for cell in cells]
+        filled = round(sum(map(bool, cells_by_record)) / len(cells_by_record), 4)
+        if all(to_truth(cell) is not None for cell in set(cells)):
+            return cls(name, "flag", filled)
+        numbers = [to_number(cell) for cell in cells if is_number(cell)]
+        codes = set(numbers)
+        are_codes = len(codes) <= min(_MOST_CODES, len(numbers) / 8) and all(map(float.is_integer, codes))
+        if len(numbers) > 0.6 * len(cells) and not are_codes:
+            return cls(name, "number", filled)
+        commas = commas_separate(set(cells))
+        listed = [[item for cell in cells for item in items(cell, commas)] for cells in cells_by_record]
+        values = list(usual_spellings(item for each in listed for item in each).values())[:MOST_VALUES]
+        several = any(len(set(map(spelling_key, each))) > 1 for each in listed)
+        values.sort(
+            key=lambda value: (to_number(value) if is_number(value) else math.inf, spelling_key(value))
+        )
+        return cls(name, "list" if several else "category", filled, values, commas)
+
+    @property
+    def width(self) -> int:
+        return max(len(self.values), 1)
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {spelling_key(value): place for place, value in enumerate(self.values)}
+
+    def read(self, cells: list[str]) -> tuple[list[int], float, list[str]]:
+        """The places among its features to set, the value to set there, and the texts not understood."""
+        if self.type == "number":
+            numbers = [number for cell in cells if not math.isnan(number := to_number(cell))]
+            odd = [] if len(numbers) == len(cells) else [cell for cell in cells if not is_number(cell)]
+            return ([0], sum(numbers) / len(numbers), odd) if numbers else ([], 0, odd)
+        if self.type == "flag":
+            odd = [cell for cell in cells if to_truth(cell) is None]
+            return [0] * (len(odd) < len(cells)), any(map(to_truth, cells)), odd
+        places, odd = [], []
+        for item in (item for cell in cells for item in self._items(cell)):
+            if (place := self.places.get(spelling_key(item))) is None:
+                odd.append(item)
+            else:
+                places.append(place)
+        return places, 1, odd
+
+    def _items(self, cell: str) -> list[str]:
+        if spelling_key(cell) in self.places:
+            return [cell]
+        found = []
+        for item in items(cell, self.commas):
+            pieces = items(item, commas=True)
+            listed = spelling_key(item) not in self.places and any(
+                spelling_key(p) in self.places for p in pieces
+            )
+            found += pieces if listed else [item]
+        return found
+
+
+@dataclass
+class AttributeEncoder:
+    attributes: list[Attribute]
+    scaler: Scaler
+    imputer: Imputer
+
+    @classmethod
+    def fit(cls, attributes: list[Attribute], records: list[Record]) -> "AttributeEncoder":
+        if (width := sum(attribute.width for attribute in attributes)) > MAX_FEATURES:
+            raise LimitError(
+                f"The columns hold {width:,} measurements and different values, past the limit of "
+                f"{MAX_FEATURES:,}. Choose among them with --features or --ignore."
+            )
+        reader = _Reader(attributes)
+        features, known = reader.read(records, defaultdict(list))
+        scaler = Scaler.fit(np.where(known[:, reader.owners], features, np.nan)[:, reader.numeric])
+        features[:, reader.numeric] = scaler.transform(features[:, reader.numeric])
+        gaps = reader.gaps(known)
+        return cls(attributes, scaler, Imputer.fit(features, gaps, np.flatnonzero(reader.fillable)))
+
+    @cached_property
+    def _reader(self) -> "_Reader":
+        return _Reader(self.attributes)
+
+    def find(self, column: str) -> Attribute | None:
+        """The attribute that a column of a table or a key of a request feeds."""
+        target = self._reader.targets.get(spelling_key(column))
+        return self.attributes[target[0]] if target else None
+
+    def view(self, records: list[Record], remarks: Remarks) -> View:
+        reader = self._reader
+        features, known = reader.read(records, remarks)
+        present = known.sum(1) > 0
+        features[:, reader.numeric] = self.scaler.transform(features[:, reader.numeric])
+        self.imputer.fill(features, reader.gaps(known) & present[:, None])
+        features[:, ~reader.numeric] = features[:, ~reader.numeric].clip(0, 1)
+        features = np.hstack([features, ~known[:, reader.often_missing]])
+        features[~present] = 0
+        return View(features, present, np.r_[reader.owners, len(self.attributes) + reader.often_missing])
+
+    def to_stored(self) -> tuple[list[dict[str, Any]], Arrays]:
+        arrays = prefixed("scaler", vars(self.scaler)) | prefixed("imputer", vars(self.imputer))
+        return [asdict(attribute) for attribute in self.attributes], arrays
+
+    @classmethod
+    def from_stored(cls, described: list[dict[str, Any]], arrays: Arrays) -> "AttributeEncoder":
+        scaler, imputer = Scaler(**nested("scaler", arrays)), Imputer(**nested("imputer", arrays))
+        return cls([Attribute(**each) for each in described], scaler, imputer)
+
+
+class _Reader:
+    """Where each attribute's features lie, and how records' cells get there."""
+
+    def __init__(self, attributes: list[Attribute]) -> None:
+        self.attributes = attributes
+        widths = [attribute.width for attribute in attributes]
+        self.starts = list(accumulate(widths, initial=0))
+        self.owners = np.repeat(np.arange(len(attributes)), widths)
+        types = np.array([attribute.type for attribute in attributes])
+        full = np.array([attribute.filled >= USUALLY_FILLED for attribute in attributes])
+        self.numeric = (types == "number")[self.owners]
+        self.fillable = self.numeric | full[self.owners]
+        self.often_missing = np.flatnonzero((types == "number") & ~full)
+        # In a wide table, the yes-or-no column "Class Actins" stands for the value Actins of Class.
+        self.targets: dict[str, tuple[int, str]] = {
+            spelling_key(f"{attribute.name} {value}"): (place, value)
+            for place, attribute in enumerate(attributes)
+            for value in attribute.values
+        } | {spelling_key(attribute.name): (place, "") for place, attribute in enumerate(attributes)}
+
+    def gaps(self, known: np.ndarray) -> np.ndarray:
+        return ~known[:, self.owners] & self.fillable
+
+    def read(self, records: list[Record], remarks: Remarks) -> tuple[np.ndarray, np.ndarray]:
+        """Unscaled features, and which attributes each record has a usable value of."""
+        rows, columns, values = [], [], []
+        for row, record in enumerate(records):
+            for name, cells in record.attributes.items():
+                if (target := self.targets.get(spelling_key(name))) is None:
+                    continue
+                place, value = target
+                if value:
+                    cells = [value] * any(map(to_truth, cells))
+                places, number, odd = self.attributes[place].read(cells)
+                for offset in places:
+                    rows.append(row)
+                    columns.append(self.starts[place] + offset)
+                    values.append(number)
+                if odd:
+                    remarks[row] += [f"{self.attributes[place].name}={text[:80]}" for text in odd]
+        features = np.zeros((len(records), len(self.owners)), np.float32)
+        known = np.zeros((len(records), len(self.attributes)), bool)
+        features[rows, columns] = values
+        known[rows, self.owners[columns]] = True
+        return features, known

@@ -1,0 +1,74 @@
+"""What each column of a table is for."""
+
+import re
+from collections.abc import Iterable
+from statistics import median
+
+from cladesite.formats.tables import Table
+from cladesite.formats.tables.cells import is_number, spelling_key
+
+_ID_NAME = re.compile(
+    r"(gene|protein|orf|locus|uniprot|systematic|record)?(id|identifier|accession)"
+    r"|gene(name|symbol)?|protein|y?orf|entry|locus(tag)?|systematicname"
+)
+_RANGE = re.compile(r"(\d{1,6})-(\d{1,6})")
+_PROTEIN = re.compile(r"[A-Za-z]{10,}(?: [A-Za-z]{10,})* ?[A-Za-z]{0,9}\*?")
+
+
+def select(table: Table, columns: Iterable[str]) -> list[str]:
+    """Besides single columns, `8-27` is a range, and half of a two-row name is each column that has it."""
+    chosen: list[str] = []
+    for column in columns:
+        words = column.casefold().strip()
+        span = _RANGE.fullmatch(words)
+        sharing = [
+            n
+            for n in table.names
+            if n.casefold().startswith(f"{words} ") or n.casefold().endswith(f" {words}")
+        ]
+        if (
+            table.find(column)
+            or not (span or sharing)
+            or (words.isdecimal() and int(words) <= len(table.names))
+        ):
+            chosen.append(table.resolve(column))
+        else:
+            chosen += (
+                [table.resolve(str(n)) for n in range(int(span[1]), int(span[2]) + 1)] if span else sharing
+            )
+    return list(dict.fromkeys(chosen))
+
+
+def is_named_as_id(name: str) -> bool:
+    return bool(_ID_NAME.fullmatch(spelling_key(name)))
+
+
+def is_naming(column: list[str]) -> bool:
+    """Whether a column's cells are words, nearly all different."""
+    cells = [cell for cell in column if cell]
+    words = sum(not is_number(cell) for cell in cells[:200])
+    return 2 * words > len(cells[:200]) and len(set(cells)) >= 0.9 * len(cells)
+
+
+def find_id(table: Table, free: list[str]) -> str | None:
+    """The column that names the records: by its name, by its distinct values, or as a long form's first."""
+    full = [name for name in free if table[name].count("") <= len(table) / 20]
+    named = (name for name in full if is_named_as_id(name))
+    distinct = (name for name in full if len(table) > 2 and is_naming(table[name]))
+    first = table.columns[0]
+    # In a long form the ids repeat, but there are far more of them than a category has values.
+    codes = any(map(str.isdigit, first[0])) and not is_number(first[0])
+    long_form = table.names[0] in full and codes and len(set(first)) > max(20, len(table) / 20)
+    return next(named, None) or (table.names[0] if long_form else next(distinct, None))
+
+
+def find_sequence(table: Table, free: list[str]) -> str | None:
+    def holds_proteins(name: str) -> bool:
+        cells = [cell for cell in table[name] if cell][:50]
+        shortest = 10 if "seq" in name.casefold() else 40
+        matching = [
+            cell for cell in cells if _PROTEIN.fullmatch(cell) and not set(cell.upper()) <= set("ACGTUN ")
+        ]
+        return 2 * len(matching) > len(cells) and median(map(len, matching)) >= shortest
+
+    return next(filter(holds_proteins, free), None)

@@ -1,0 +1,240 @@
+"""Interactions as features: where a gene's partners are, and where a short walk from it ends.
+
+A walk never enters the gene that it starts from, so that gene's own label cannot reach its features.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cladesite.compiled import kernel
+from cladesite.formats.edges import Edges
+from cladesite.formats.tables.cells import spelling_key
+from cladesite.localization.lists import items, usual_spellings
+from cladesite.localization.network import Links, Network
+from cladesite.localization.records import Record, Remarks
+from cladesite.modelfile import Arrays
+from cladesite.stacking.views import View
+
+MOST_TYPES = 3
+"""The commonest types of interaction get features of their own."""
+FURTHER_STEPS = 2
+_ALL, _WEIGHTED, _FURTHER, _FIRST_TYPE = range(4)
+
+
+class Contacts(NamedTuple):
+    """The first step of each record's walk."""
+
+    nodes: np.ndarray
+    """Each record's own node, or -1."""
+    links: Links
+    """Their sources are records. A target of -1 is a partner that only the record names."""
+    stated: np.ndarray
+    """(links, classes): the locations that a record gives for its partner."""
+
+
+@dataclass(frozen=True)
+class Graph:
+    classes: list[str]
+    types: list[str]
+    weight_scale: float
+    usual_weight: float
+    further_steps: int
+    """0 in a model that stores no labels, which therefore knows only the partners that it is told of."""
+    network: Network
+    labels: np.ndarray
+    """(nodes, classes)."""
+
+    @classmethod
+    def fit(
+        cls, edges: Sequence[Edges], records: list[Record], classes: list[str], stores_labels: bool
+    ) -> "Graph":
+        own = [each for record in records for each in record.interactions]
+        named = [
+            each.type_names[kind] for each in edges for kind in each.types[:: len(each.types) // 10_000 + 1]
+        ]
+        types = list(usual_spellings(filter(None, [*named, *(each.type for each in own)])).values())[
+            :MOST_TYPES
+        ]
+        weights = np.concatenate(
+            [*(each.weights for each in edges), np.array([e.weight for e in own], float)]
+        )
+        weights = weights[~np.isnan(weights)] if not np.isnan(weights).all() else np.ones(1)
+        scale = max(1.0, float(np.quantile(np.abs(weights), 0.95)))
+        steps = FURTHER_STEPS if stores_labels else 0
+        empty = cls(
+            classes,
+            types,
+            scale,
+            float(np.median(weights)),
+            steps,
+            Network.empty(),
+            np.zeros((0, len(classes))),
+        )
+        return empty.joined(edges)
+
+    def joined(self, edges: Sequence[Edges]) -> "Graph":
+        """With more edges, and the locations that their files state."""
+        if not edges:
+            return self
+        network = self.network.joined(
+            [
+                (
+                    each.names,
+                    each.ends,
+                    self._type_codes(each.type_names)[each.types],
+                    self._scaled(each.weights),
+                )
+                for each in edges
+            ]
+        )
+        labels = np.zeros((len(network.names), len(self.classes)), np.float32)
+        labels[: len(self.labels)] = self.labels
+        for name, cell in (entry for each in edges for entry in each.locations.items()):
+            labels[network.node(name), self._class_places(items(cell, commas=False))] = 1
+        return replace(self, network=network, labels=labels)
+
+    def knowing(self, nodes: np.ndarray, targets: np.ndarray) -> "Graph":
+        """With these labels for these nodes; a node of -1 is not in the network."""
+        labels = self.labels.astype(np.float32)
+        labels[nodes[nodes >= 0]] = targets[nodes >= 0]
+        return replace(self, labels=labels)
+
+    def emptied(self) -> "Graph":
+        return replace(self, network=Network.empty(), labels=self.labels[:0])
+
+    def contacts(self, records: list[Record], remarks: Remarks) -> Contacts:
+        """A record's partners in the network, and those that it lists itself, which take their place."""
+        network = self.network
+        nodes = np.array([network.node(record.id) for record in records], np.int32)
+        own = [
+            (row, each)
+            for row, record in enumerate(records)
+            for each in record.interactions
+            if each.partner.casefold() != record.id.casefold() and each.partner != record.overlooked_partner
+        ]
+        listed = Links(
+            np.array([row for row, _ in own], np.int32),
+            np.array([network.node(each.partner) for _, each in own], np.int32),
+            self._type_codes([each.type for _, each in own]),
+            self._scaled(np.array([each.weight for _, each in own], float)),
+        )
+        overlooked = np.array([network.node(record.overlooked_partner) for record in records], np.int32)
+        stored = network.links_from(nodes)
+        replaced = np.isin(stored.keys(), listed.keys()) if own else False
+        stored = stored.take(~(replaced | (stored.targets == overlooked[stored.sources])))
+        stated = np.zeros((len(own) + len(stored.sources), len(self.classes)), np.float32)
+        for link, (row, each) in enumerate(own):
+            stated[link, self._class_places(each.localization)] = 1
+            remarks[row] += [
+                f"localization={name[:80]}" for name in each.localization if not self._class_places([name])
+            ]
+            if each.type and listed.types[link] < 0:
+                remarks[row].append(f"type={each.type[:80]}")
+        links = Links.concatenated([listed, stored])
+        order = np.argsort(links.sources, kind="stable")
+        return Contacts(nodes, links.take(order), stated[order])
+
+    def partners(self, record: Record) -> dict[str, Sequence[str]]:
+        """The known locations of each of a record's partners."""
+        stored = self.network.links_from(np.array([self.network.node(record.id)])).targets
+        known = {self.network.names[node]: list(compress(self.classes, self.labels[node])) for node in stored}
+        return known | {each.partner: each.localization for each in record.interactions}
+
+    def view(self, contacts: Contacts) -> View:
+        """For each channel, the share of each class among the locations that it reaches."""
+        nodes, links, stated = contacts
+        labels = stated.copy()
+        looked_up = ~stated.any(1) & (links.targets >= 0)
+        labels[looked_up] = self.labels[links.targets[looked_up]]
+        channels = _FIRST_TYPE + len(self.types)
+        reached = np.zeros((len(nodes), channels, len(self.classes)), np.float32)
+        np.add.at(reached[:, _ALL], links.sources, labels)
+        np.add.at(reached[:, _WEIGHTED], links.sources, labels * np.square(links.weights.clip(0))[:, None])
+        typed = links.types >= 0
+        np.add.at(reached, (links.sources[typed], _FIRST_TYPE + links.types[typed]), labels[typed])
+        if self.further_steps and len(links.sources):
+            starts = np.searchsorted(links.sources, np.arange(len(nodes) + 1))
+            first_steps = starts, links.targets, links.strengths()
+            reached[:, _FURTHER] = 5 * _walk(
+                nodes, *first_steps, *self.network.steps, self.labels, self.further_steps
+            )
+        shares = reached / (reached.sum(2, keepdims=True) + 0.5)
+        shares[:, _WEIGHTED] *= 0.4  # These channels mostly repeat the first.
+        shares[:, _FIRST_TYPE:] *= 0.4
+        attributes = np.arange(channels).repeat(len(self.classes))
+        return View(shares.reshape(len(nodes), -1), reached.sum((1, 2)) > 0, attributes)
+
+    def _scaled(self, weights: np.ndarray) -> np.ndarray:
+        known = np.where(np.isnan(weights), self.usual_weight, weights)
+        return (known / self.weight_scale).clip(-1, 1).astype(np.float32)
+
+    def _type_codes(self, names: list[str]) -> np.ndarray:
+        codes = {spelling_key(name): code for code, name in enumerate(self.types)}
+        return np.array([codes.get(spelling_key(name), -1) for name in names], np.int8)
+
+    @cached_property
+    def _class_keys(self) -> dict[str, int]:
+        return {spelling_key(name): place for place, name in enumerate(self.classes)}
+
+    def _class_places(self, names: Sequence[str]) -> list[int]:
+        return [self._class_keys[key] for key in map(spelling_key, names) if key in self._class_keys]
+
+    def to_stored(self) -> tuple[dict[str, Any], Arrays]:
+        settings = {
+            name: getattr(self, name) for name in ("types", "weight_scale", "usual_weight", "further_steps")
+        }
+        return settings, {**self.network.to_arrays(), "labels": self.labels.astype(np.float32)}
+
+    @classmethod
+    def from_stored(cls, classes: list[str], settings: dict[str, Any], arrays: Arrays) -> "Graph":
+        return cls(classes, **settings, network=Network.from_arrays(arrays), labels=arrays["labels"])
+
+
+@kernel
+def _walk(
+    nodes: np.ndarray,
+    first_starts: np.ndarray,
+    first_targets: np.ndarray,
+    first_strengths: np.ndarray,
+    starts: np.ndarray,
+    targets: np.ndarray,
+    chances: np.ndarray,
+    labels: np.ndarray,
+    steps: int,
+) -> np.ndarray:
+    """For each record, the labels under a random walk at each of the steps after its first, summed."""
+    reached = np.zeros((len(nodes), labels.shape[1]), np.float32)
+    mass = np.zeros((2, len(labels)))
+    visited = np.empty((2, len(labels)), np.int32)
+    for record in range(len(nodes)):
+        total, count = 0.0, 0
+        for link in range(first_starts[record], first_starts[record + 1]):
+            total += first_strengths[link]
+            node = first_targets[link]
+            if node >= 0 and node != nodes[record]:
+                if mass[0, node] == 0:
+                    visited[0, count] = node
+                    count += 1
+                mass[0, node] += first_strengths[link]
+        for step in range(steps + 1):
+            now, later, later_count = step % 2, 1 - step % 2, 0
+            for place in range(count):
+                node = visited[now, place]
+                if step > 0:
+                    for label in range(labels.shape[1]):
+                        reached[record, label] += mass[now, node] / total * labels[node, label]
+                for link in range(starts[node], starts[node + 1] if step < steps else 0):
+                    target = targets[link]
+                    if target != nodes[record]:
+                        if mass[later, target] == 0:
+                            visited[later, later_count] = target
+                            later_count += 1
+                        mass[later, target] += mass[now, node] * chances[link]
+                mass[now, node] = 0
+            count = later_count
+    return reached

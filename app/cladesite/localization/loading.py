@@ -1,0 +1,226 @@
+"""From a user's files to gene records."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from cladesite.errors import DataError, UsageError, listing
+from cladesite.formats import proteins
+from cladesite.formats.edges import Edges, read_edges
+from cladesite.formats.opening import STANDARD_INPUT
+from cladesite.formats.proteins import clean_protein, is_fasta, other_names, read_protein_table
+from cladesite.formats.tables import Table, read_table
+from cladesite.formats.tables.cells import spelling_key
+from cladesite.localization.columns import find_id, find_sequence, is_naming, select
+from cladesite.localization.labels import most_stated_first, read_label_map, row_labels
+from cladesite.localization.records import Dataset, Layout, Record
+
+_GENE_NAME_KEYS = ("GN", "gene", "locus_tag")
+
+
+@dataclass(frozen=True)
+class Sources:
+    """The files about some genes, and what the user said of the table's columns."""
+
+    records: Path
+    label: Sequence[str] = ()
+    id: str | None = None
+    columns: Sequence[str] = ()
+    features: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    unlabelled: Sequence[str] = ()
+    group: str | None = None
+    label_map: Path | None = None
+    interactions: Sequence[Path] = ()
+    sequences: Path | None = None
+
+
+def load_dataset(sources: Sources, trained: Layout | None = None, labelled: bool = True) -> Dataset:
+    """Rows with the same id become one record. `trained` supplies what `sources` leaves unsaid."""
+    if sources.records == STANDARD_INPUT:
+        raise UsageError("The records must be a file: they are read more than once.")
+    trained = trained or Layout()
+    fasta = is_fasta(sources.records)
+    table = read_protein_table(sources.records) if fasta else _read_table(sources, trained)
+    layout = _layout(table, sources, trained, fasta, labelled)
+    group = table.resolve(sources.group) if sources.group else None
+    spoken_for = {layout.id, layout.sequence, group, *layout.labels, *select(table, sources.ignore)}
+    chosen = select(table, sources.features) or table.names
+    attributes = [
+        name for name in chosen if name not in spoken_for and not (fasta and name == proteins.HEADER)
+    ]
+    if layout.sequence not in chosen and not fasta:
+        layout.sequence = None
+    rows = _rows_by_id(table, layout.id)
+    labels = row_labels(table, layout) if labelled else None
+    records = _records(table, rows, attributes, layout.sequence, labels, group)
+    dataset = Dataset(records, attributes, bool(sources.features), [], layout, table.source, table.notes)
+    if sources.sequences or sources.interactions:
+        names = _names(table, rows)
+        if sources.sequences:
+            _join_sequences(dataset, sources.sequences, names)
+        known = _Finder(names.items())
+        dataset.edges = [_edges(path, known, dataset.notes) for path in sources.interactions]
+    return dataset
+
+
+def _read_table(sources: Sources, trained: Layout) -> Table:
+    expected = [
+        *sources.label,
+        *sources.features,
+        *sources.ignore,
+        *filter(None, [sources.id, sources.group]),
+    ]
+    unlabelled = [name for name in trained.columns if name not in trained.labels]
+    layouts = [trained.columns, unlabelled] if trained.columns else []
+    return read_table(sources.records, sources.columns, expected, layouts)
+
+
+def _layout(table: Table, sources: Sources, trained: Layout, fasta: bool, labelled: bool) -> Layout:
+    labels = select(table, sources.label) or [name for label in trained.labels if (name := table.find(label))]
+    if labelled and not labels:
+        raise UsageError(f"Name the column of {table.source} that holds the locations, with --label.")
+    ignored = select(table, sources.ignore)
+    free = [name for name in table.names if name not in labels and name not in ignored]
+    sequence = proteins.SEQUENCE if fasta else find_sequence(table, free)
+    if not sequence and trained.sequence:
+        sequence = table.find(trained.sequence)
+    if sources.id:
+        id_column: str | None = table.resolve(sources.id)
+    else:
+        # An ignored column may still be what names the rows.
+        unnamed = {*labels, sequence, *select(table, sources.features), *map(table.find, trained.columns)}
+        id_column = table.find(trained.id or "") or find_id(
+            table, [n for n in table.names if n not in unnamed]
+        )
+    if id_column in labels:
+        raise UsageError(f"The column {id_column} cannot be both the id and the label.")
+    label_map = trained.label_map | (read_label_map(sources.label_map) if sources.label_map else {})
+    return Layout(
+        table.names, id_column, labels, sequence, [*trained.unlabelled, *sources.unlabelled], label_map
+    )
+
+
+def _rows_by_id(table: Table, id_column: str | None) -> dict[str, list[int]]:
+    ids = table[id_column] if id_column else [""] * len(table)
+    rows = defaultdict(list)
+    for row, (name, line) in enumerate(zip(ids, table.lines, strict=True)):
+        rows[name or f"line {line}"].append(row)
+    if not id_column:
+        table.notes.append(f"{table.source}: no column names the records, so each row is one (see --id).")
+    elif blanks := ids.count(""):
+        table.notes.append(
+            f"{table.source}: {blanks:,} rows have no {id_column}, and are named by their line."
+        )
+    if len(rows) < len(table):
+        table.notes.append(
+            f"{table.source}: {len(table):,} rows make {len(rows):,} records, by column {id_column}."
+        )
+    return rows
+
+
+def _records(
+    table: Table,
+    rows_by_id: dict[str, list[int]],
+    attributes: list[str],
+    sequence_column: str | None,
+    labels: list[list[str]] | None,
+    group_column: str | None,
+) -> list[Record]:
+    by_name = dict(zip(table.names, table.columns, strict=True))
+
+    def distinct(name: str | None, rows: list[int]) -> list[str]:
+        column = by_name[name] if name else None
+        return list(dict.fromkeys(filter(None, map(column.__getitem__, rows)))) if column else []
+
+    records = []
+    for name, rows in rows_by_id.items():
+        record = Record(name, {column: cells for column in attributes if (cells := distinct(column, rows))})
+        sequences = {
+            clean_protein(cell, f"{table.source}: sequence {name}")
+            for cell in distinct(sequence_column, rows)
+        }
+        if len(sequences) > 1:
+            raise DataError(
+                f"{table.source} gives {name} {len(sequences)} different sequences; each needs its own id."
+            )
+        record.sequence = next(iter(sequences), "")
+        record.labels = most_stated_first([label for row in rows for label in labels[row]]) if labels else []
+        record.group = spelling_key(next(iter(distinct(group_column, rows)), ""))
+        records.append(record)
+    return records
+
+
+class _Finder:
+    """Finds things by any name: as written if possible, else in any case. A shared name finds nothing."""
+
+    def __init__(self, named: Iterable[tuple[str, list[str]]]) -> None:
+        """Each thing is given as its own name and its other names."""
+        self._things: dict[str, str | None] = {}
+        own = {}
+        for name, others in named:
+            own[name] = name
+            for alias in {*others, *map(str.casefold, [name, *others])}:
+                self._things[alias] = name if self._things.get(alias, name) == name else None
+        self._things |= own
+
+    def __call__(self, *names: str) -> str | None:
+        spellings = (
+            spelling
+            for name in names
+            for alias in [name, *other_names(name)]
+            for spelling in (alias, alias.casefold())
+        )
+        return next(filter(None, map(self._things.get, spellings)), None)
+
+
+def _names(table: Table, rows_by_id: dict[str, list[int]]) -> dict[str, list[str]]:
+    """Each record's other names: the parts of its id, and its cells in columns of names."""
+    firsts = [[column[rows[0]] for rows in rows_by_id.values()] for column in table.columns]
+    naming = [column for column in firsts if is_naming(column)]
+    return {
+        name: [*other_names(name), *(column[place] for column in naming if column[place])]
+        for place, name in enumerate(rows_by_id)
+    }
+
+
+def _join_sequences(dataset: Dataset, path: Path, names: dict[str, list[str]]) -> None:
+    table = read_protein_table(path)
+    genes = [table[key] for key in _GENE_NAME_KEYS if table.find(key)]
+    titles = table[proteins.ID]
+    find = _Finder(
+        (title, [*other_names(title), *(column[row] for column in genes if column[row])])
+        for row, title in enumerate(titles)
+    )
+    sequences: dict[str, str] = {}
+    for title, sequence in zip(titles, table[proteins.SEQUENCE], strict=True):
+        if sequences.setdefault(title, sequence) != sequence:
+            raise DataError(f"{table.source} has two different sequences named {title}.")
+    found = {record.id: match for record in dataset.records if (match := find(record.id, *names[record.id]))}
+    if not found:
+        raise DataError(
+            f"No sequence in {table.source} ({listing(titles, 3)}) is named like a record of "
+            f"{dataset.source} ({listing(names, 3)})."
+        )
+    dataset.records = [
+        replace(r, sequence=sequences[found[r.id]]) if r.id in found else r for r in dataset.records
+    ]
+    if lacking := [record.id for record in dataset.records if not record.sequence]:
+        dataset.notes.append(
+            f"{len(lacking):,} records have no sequence in {table.source}: {listing(lacking, 3)}."
+        )
+
+
+def _edges(path: Path, find_record: _Finder, notes: list[str]) -> Edges:
+    """An edge list with the records' own ids in place of their other names."""
+    edges = read_edges(path, lambda name: bool(find_record(name)), notes)
+    matches = [find_record(name) for name in edges.names]
+    if not any(matches):
+        notes.append(f"No gene in {path.name} ({listing(edges.names, 3)}) is named like one of the records.")
+    renamed = {
+        name: match or [name, *other_names(name)][:2][-1]
+        for name, match in zip(edges.names, matches, strict=True)
+    }
+    locations = {renamed[name]: location for name, location in edges.locations.items()}
+    return edges._replace(names=list(renamed.values()), locations=locations)

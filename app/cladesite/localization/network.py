@@ -1,0 +1,106 @@
+"""Genes and the links between them, held so that each gene's links are quick to find."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from cladesite.modelfile import Arrays
+
+MOST_LINKS = 30
+"""A gene keeps its heaviest links: STRING lists hundreds, mostly doubtful."""
+
+
+class Links(NamedTuple):
+    sources: np.ndarray
+    targets: np.ndarray
+    types: np.ndarray
+    """-1 for a type without features of its own."""
+    weights: np.ndarray
+    """From -1 to 1."""
+
+    @classmethod
+    def concatenated(cls, parts: Sequence["Links"]) -> "Links":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, chosen: np.ndarray) -> "Links":
+        return Links(*(column[chosen] for column in self))
+
+    def keys(self) -> np.ndarray:
+        """One number for each pair of ends."""
+        return (self.sources.astype(np.int64) << 32) + self.targets
+
+    def strengths(self) -> np.ndarray:
+        """How readily a walk takes each link; always positive."""
+        return 1 + self.weights / 2
+
+
+EdgeList = tuple[list[str], np.ndarray, np.ndarray, np.ndarray]
+"""Names, then each edge's two ends among them, its type and its weight."""
+
+
+@dataclass(frozen=True)
+class Network:
+    names: list[str]
+    links: Links
+    """Sorted by source."""
+
+    @classmethod
+    def empty(cls) -> "Network":
+        return cls([], Links(*(np.empty(0, kind) for kind in (np.int32, np.int32, np.int8, np.float32))))
+
+    @cached_property
+    def _nodes(self) -> dict[str, int]:
+        folded = {name.casefold(): node for node, name in enumerate(self.names)}
+        return folded | {name: node for node, name in enumerate(self.names)}
+
+    def node(self, name: str) -> int:
+        """A gene's number, by its name as written or else in any case; -1 when it has none."""
+        return self._nodes.get(name, self._nodes.get(name.casefold(), -1))
+
+    def joined(self, edge_lists: Sequence[EdgeList]) -> "Network":
+        """With more edges. Nodes keep their numbers; self-edges and repeats are dropped."""
+        added = sorted({name for names, *_ in edge_lists for name in names if self.node(name) < 0})
+        grown = Network(self.names + added, self.links)
+        parts = [self.links]
+        for names, ends, types, weights in edge_lists:
+            first, second = np.array([grown.node(name) for name in names], np.int32)[ends].T
+            parts += [Links(first, second, types, weights), Links(second, first, types, weights)]
+        return Network(grown.names, _heaviest(Links.concatenated(parts)))
+
+    @cached_property
+    def steps(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Where each node's links start, their targets, and the chance that a walk takes each."""
+        sources, strengths = self.links.sources, self.links.strengths()
+        starts = np.searchsorted(sources, np.arange(len(self.names) + 1))
+        return starts, self.links.targets, strengths / np.bincount(sources, strengths)[sources]
+
+    def links_from(self, nodes: np.ndarray) -> Links:
+        """The links of each of these nodes, with its place in `nodes` as their source."""
+        starts = self.steps[0]
+        counts = np.where(nodes < 0, 0, starts[nodes + 1] - starts[nodes])
+        chosen = np.arange(counts.sum()) + (starts[nodes] - counts.cumsum() + counts).repeat(counts)
+        return self.links.take(chosen)._replace(sources=np.arange(len(nodes), dtype=np.int32).repeat(counts))
+
+    def to_arrays(self) -> Arrays:
+        return {
+            "names": np.frombuffer("".join(f"{name}\n" for name in self.names).encode(), np.uint8),
+            **self.links._asdict(),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Network":
+        names = arrays["names"].tobytes().decode().split("\n")[:-1]
+        return cls(names, Links(*(arrays[name] for name in Links._fields)))
+
+
+def _heaviest(links: Links) -> Links:
+    links = links.take(links.sources != links.targets)
+    links = links.take(np.lexsort((-links.weights, links.types, links.keys())))
+    links = links.take((np.diff(links.keys(), prepend=-1) != 0) | (np.diff(links.types, prepend=-2) != 0))
+    links = links.take(np.lexsort((-links.weights, links.sources)))
+    return links.take(
+        np.arange(len(links.sources)) - np.searchsorted(links.sources, links.sources) < MOST_LINKS
+    )

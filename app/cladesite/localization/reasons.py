@@ -1,0 +1,101 @@
+"""Why a record got its answer: each view's vote, and what changes when one piece of evidence is withheld."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+
+from cladesite.localization.model import LocalizationModel, Predictions
+from cladesite.localization.records import Record
+from cladesite.localization.settings import SEQUENCE
+
+MOST_FACTORS = 5
+_MOST_TRIED = 50
+"""Of each kind, for one record."""
+_LEAST_EFFECT = 0.005
+_HEAD, _TAIL = 40, 12
+_BATCH_RECORDS = 200
+
+
+@dataclass
+class Vote:
+    view: str
+    localization: str
+    probability: float
+
+
+@dataclass
+class Factor:
+    kind: Literal["attribute", "partner", "sequence"]
+    name: str
+    value: str
+    effect: float = 0.0
+    """The answer's probability, less what it would be without this."""
+
+
+@dataclass
+class Reasons:
+    votes: list[Vote]
+    factors: list[Factor]
+    """The largest effects first."""
+
+    def __str__(self) -> str:
+        votes = (f"{vote.view}: {vote.localization} {vote.probability:.2f}" for vote in self.votes)
+        factors = (f"{factor.name} = {factor.value} ({factor.effect:+.2f})" for factor in self.factors)
+        return "; ".join([*votes, *factors])
+
+
+def explain(model: LocalizationModel, records: list[Record], predictions: Predictions) -> Iterator[Reasons]:
+    for start in range(0, len(records), _BATCH_RECORDS):
+        batch = records[start : start + _BATCH_RECORDS]
+        probabilities = predictions.probabilities[start : start + _BATCH_RECORDS]
+        yield from map(Reasons, _votes(model, batch), _factors(model, batch, probabilities))
+
+
+def _votes(model: LocalizationModel, records: list[Record]) -> Iterator[list[Vote]]:
+    views = model.evidence.views(records, defaultdict(list))
+    votes = model.stack.view_votes(views)
+    for row in range(len(records)):
+        said = ((name, output[row]) for name, output in votes.items() if views[name].present[row])
+        yield [Vote(name, model.classes[vote.argmax()], round(float(vote.max()), 4)) for name, vote in said]
+
+
+def _factors(
+    model: LocalizationModel, records: list[Record], probabilities: np.ndarray
+) -> Iterator[list[Factor]]:
+    trials = [list(_trials(model, record)) for record in records]
+    lessened = [record for each in trials for _, record in each]
+    without = (
+        row for views in model.batches(lessened, defaultdict(list)) for row in model.stack.predict(views)
+    )
+    for each, answer in zip(trials, probabilities, strict=True):
+        best = answer.argmax()
+        factors = [
+            replace(factor, effect=round(float(answer[best] - next(without)[best]), 4)) for factor, _ in each
+        ]
+        notable = [factor for factor in factors if abs(factor.effect) >= _LEAST_EFFECT]
+        yield sorted(notable, key=lambda factor: -abs(factor.effect))[:MOST_FACTORS]
+
+
+def _trials(model: LocalizationModel, record: Record) -> Iterator[tuple[Factor, Record]]:
+    """Each piece of a record's evidence, with the record as it is without it."""
+    encoder, graph = model.evidence.attributes, model.evidence.graph
+    for name in islice(filter(encoder.find, record.attributes), _MOST_TRIED) if encoder else ():
+        others = {other: cells for other, cells in record.attributes.items() if other != name}
+        yield (
+            Factor("attribute", name, " | ".join(record.attributes[name])),
+            replace(record, attributes=others),
+        )
+    for partner, locations in islice(graph.partners(record).items(), _MOST_TRIED) if graph else ():
+        factor = Factor("partner", partner, " | ".join(locations) or "location unknown")
+        yield factor, replace(record, overlooked_partner=partner)
+    sequence = record.sequence
+    if SEQUENCE in model.evidence.scalers and len(sequence) > _HEAD + _TAIL:
+        yield (
+            Factor("sequence", "N-terminus", sequence[:_HEAD]),
+            replace(record, sequence="M" + sequence[_HEAD:]),
+        )
+        yield Factor("sequence", "C-terminus", sequence[-_TAIL:]), replace(record, sequence=sequence[:-_TAIL])

@@ -1,0 +1,38 @@
+"""Gene records from plain Python or JSON values."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from cladesite.formats.proteins import clean_protein
+from cladesite.formats.tables.cells import is_missing, tidy
+from cladesite.localization.records import Interaction, Record
+
+
+def to_record(
+    number: int,
+    id: str = "",
+    attributes: Mapping[str, object] = {},
+    interactions: Iterable[Mapping[str, Any]] = (),
+    sequence: str | None = None,
+) -> Record:
+    """A record with no id is named by its `number`. A value may be a list, a number or None."""
+    name = id or str(number)
+    return Record(
+        name,
+        {column: cells for column, value in attributes.items() if (cells := _cells(value))},
+        clean_protein(sequence, f"The sequence of record {name[:80]}") if sequence else "",
+        [
+            Interaction(
+                each["partner"].strip(),
+                "".join(_cells(each.get("type"))),
+                each.get("weight"),
+                _cells(each.get("localization")),
+            )
+            for each in interactions
+        ],
+    )
+
+
+def _cells(value: object) -> list[str]:
+    values = value if isinstance(value, list) else [value]
+    return [cell for each in values if each is not None and not is_missing(cell := tidy(str(each)))]

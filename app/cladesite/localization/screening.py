@@ -1,0 +1,97 @@
+"""Columns that would flatter a model in training and fail it in use."""
+
+import re
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from cladesite.errors import listing
+from cladesite.formats.tables.cells import spelling_key
+from cladesite.localization.attributes import Attribute
+from cladesite.localization.columns import is_named_as_id
+from cladesite.localization.labels import Labelled
+
+_BOOKKEEPING = re.compile(r"(cv)?fold|split|partition")
+_LONE_SHARE = 0.6
+"""A column is an identifier, or free text, when this share of its text is in values that occur once."""
+_LEAK_ERRORS = 0.04
+"""A leak leaves at most this share of the disagreements that chance would."""
+_LEAST_RECORDS = 20
+"""With fewer, a column can fit the labels by chance."""
+
+
+def screened_attributes(
+    names: list[str], labelled: Labelled, trusted: bool, notes: list[str]
+) -> list[Attribute]:
+    """The attributes worth learning from. Suspects are named, and left out unless `trusted`."""
+    kept, unary = [], []
+    suspects = defaultdict(list)
+    for name in names:
+        cells = [record.attributes.get(name, []) for record in labelled.records]
+        attribute = Attribute.of(name, cells)
+        readings = [(tuple(sorted(set(places))), value) for places, value, _ in map(attribute.read, cells)]
+        if len(set(readings)) == 1:
+            unary.append(name)
+            continue
+        if suspicion := _suspicion(attribute, readings, labelled):
+            suspects[suspicion].append(name)
+        if trusted or not suspicion:
+            kept.append(attribute)
+    if unary:
+        notes.append(f"Left out, as the same in every labelled record: {listing(unary)}.")
+    verdict = "Kept as asked, though each" if trusted else "Left out unless named in --features, as each"
+    notes += [f"{verdict} {suspicion}: {listing(columns, 20)}." for suspicion, columns in suspects.items()]
+    return kept
+
+
+Readings = list[tuple[tuple[int, ...], float]]
+"""For each record, the places and the value that `Attribute.read` gives."""
+
+
+def _suspicion(attribute: Attribute, readings: Readings, labelled: Labelled) -> str | None:
+    if _is_identifier(attribute, readings):
+        return "looks like an identifier or free text"
+    if _spells_labels(attribute, readings, labelled) or _determines_labels(readings, labelled):
+        return "looks like a leak of the label"
+    return None
+
+
+def _is_identifier(attribute: Attribute, readings: Readings) -> bool:
+    if _BOOKKEEPING.fullmatch(spelling_key(attribute.name)):
+        return True
+    if attribute.type == "number":
+        numbers = [value for places, value in readings if places]
+        serial = len(set(numbers)) == len(numbers) and all(float(number).is_integer() for number in numbers)
+        return serial and (is_named_as_id(attribute.name) or np.ptp(numbers) < 2 * len(numbers))
+    uses = Counter(place for places, _ in readings for place in places)
+    if attribute.type == "flag":
+        return False
+    letters = {place: count * len(attribute.values[place]) for place, count in uses.items()}
+    return sum(letters[place] for place in uses if uses[place] == 1) > _LONE_SHARE * sum(letters.values())
+
+
+def _spells_labels(attribute: Attribute, readings: Readings, labelled: Labelled) -> bool:
+    """Whether a fifth of the records name a class in this column, and nearly all of those their own."""
+    class_at = {
+        place: column
+        for column, name in enumerate(labelled.classes)
+        if (place := attribute.places.get(spelling_key(name))) is not None
+    }
+    named = [[class_at[place] for place in places if place in class_at] for places, _ in readings]
+    right = [truth[columns].any() for columns, truth in zip(named, labelled.targets, strict=True) if columns]
+    return len(class_at) > 1 and len(right) >= len(readings) / 5 and sum(right) >= 0.85 * len(right)
+
+
+def _determines_labels(readings: Readings, labelled: Labelled) -> bool:
+    """Whether, sorted by this column, nearly every record shares a label with the next."""
+    rows = [row for row, (places, _) in enumerate(readings) if places]
+    if len(rows) < max(_LEAST_RECORDS, len(readings) / 2):
+        return False
+    # Shuffled first, so that a table sorted by label does not pass its order on to equal values.
+    shuffled = np.random.default_rng(0).permutation(rows).tolist()
+    order = sorted(shuffled, key=readings.__getitem__)
+    targets = labelled.targets[order]
+    differ = ~(targets[1:] & targets[:-1]).any(1)
+    by_chance = ~(labelled.targets[shuffled[1:]] & labelled.targets[shuffled[:-1]]).any(1)
+    borders = np.count_nonzero(targets.any(0)) - 1
+    return by_chance.sum() > 4 * borders and differ.sum() - borders <= _LEAK_ERRORS * by_chance.sum()

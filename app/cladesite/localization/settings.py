@@ -1,0 +1,83 @@
+"""What to train. Light to import."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from cladesite.errors import UsageError
+from cladesite.stacking.plan import (
+    ROW_KEEPING_LEARNERS,
+    GeneralizerName,
+    LearnerName,
+    Level0,
+    Level1Input,
+    Plan,
+    Sampling,
+    Split,
+)
+
+ATTRIBUTES, INTERACTIONS, SEQUENCE, EMBEDDING = "attributes", "interactions", "sequence", "embedding"
+Recipe = Literal["auto", "carroll-cha"]
+EsmSize = Literal["8M", "35M", "150M", "650M"]
+
+_LEARNERS_BY_VIEW: dict[str, tuple[LearnerName, ...]] = {
+    ATTRIBUTES: ("logistic", "kernel-ridge", "neighbours", "extra-trees", "perceptron"),
+    INTERACTIONS: ("logistic",),
+    SEQUENCE: ("logistic", "kernel-ridge", "perceptron"),
+    EMBEDDING: ("logistic",),
+}
+_LEARNERS_OF_ALL_VIEWS: tuple[LearnerName, ...] = ("logistic", "kernel-ridge", "perceptron")
+_PAPER_LEARNERS: tuple[LearnerName, ...] = ("network", "tree", "nearest-match", "hybrid")
+_PLANS = {
+    "auto": Plan(()),
+    "carroll-cha": Plan((), (("bayes", "network", "tree"),), "half", level1_input="classes", calibrate=False),
+}
+
+
+@dataclass(frozen=True)
+class LocalizationSettings:
+    """An option left empty follows the recipe."""
+
+    recipe: Recipe = "auto"
+    classes: Sequence[str] = ()
+    multi_label: bool = False
+    learners: Sequence[LearnerName] = ()
+    generalizers: Sequence[Sequence[GeneralizerName]] = ()
+    """Those of level 1, then of level 2, and so on."""
+    split: Split | None = None
+    sampling: Sampling | None = None
+    level1_input: Level1Input | None = None
+    folds: int = 5
+    parameters_only: bool = False
+    """Store no training row, gene name or label, so that the model can be shared."""
+    esm: EsmSize | None = None
+    seed: int = 0
+
+    def plan(self, views: Sequence[str]) -> Plan:
+        """Each view gets learners of its own, and further learners read all views together."""
+        chosen = tuple(dict.fromkeys(self.learners)) or (
+            _PAPER_LEARNERS if self.recipe == "carroll-cha" else ()
+        )
+        members = [
+            Level0(learner, (view,)) for view in views for learner in chosen or _LEARNERS_BY_VIEW[view]
+        ]
+        if len(views) > 1:
+            members += [Level0(learner, tuple(views)) for learner in chosen or _LEARNERS_OF_ALL_VIEWS]
+        if self.parameters_only:
+            if keeping := [learner for learner in self.learners if learner in ROW_KEEPING_LEARNERS]:
+                raise UsageError(
+                    f"The learner {keeping[0]} stores training rows, which --parameters-only forbids."
+                )
+            members = [member for member in members if member.learner not in ROW_KEEPING_LEARNERS]
+        recipe = _PLANS[self.recipe]
+        return replace(
+            recipe,
+            members=tuple(members),
+            levels=tuple(tuple(dict.fromkeys(level)) for level in self.generalizers) or recipe.levels,
+            split=self.split or recipe.split,
+            sampling=self.sampling or recipe.sampling,
+            level1_input=self.level1_input or recipe.level1_input,
+            folds=self.folds,
+            multi_label=self.multi_label,
+            seed=self.seed,
+        )

@@ -1,0 +1,118 @@
+"""From a dataset to a localization model."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict
+
+import numpy as np
+
+from cladesite.errors import DataError, UsageError
+from cladesite.localization.attributes import AttributeEncoder
+from cladesite.localization.evidence import Evidence, raw_sequence_features
+from cladesite.localization.graph import Graph
+from cladesite.localization.labels import Labelled, labelled_records
+from cladesite.localization.model import LocalizationModel
+from cladesite.localization.records import Dataset, Record, Remarks, remarks_notes
+from cladesite.localization.screening import screened_attributes
+from cladesite.localization.settings import ATTRIBUTES, INTERACTIONS, LocalizationSettings
+from cladesite.progress import Progress, portion, silent
+from cladesite.stacking.fitting import fit_stack
+from cladesite.stacking.report import describe_members
+from cladesite.stacking.scaling import Scaler
+from cladesite.stacking.stack import STACK
+from cladesite.stacking.views import View, Views
+
+
+def train_localization(
+    dataset: Dataset,
+    settings: LocalizationSettings | None = None,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> LocalizationModel:
+    settings = settings or LocalizationSettings()
+    notes = list(dataset.notes)
+    labelled = labelled_records(dataset, settings.classes, settings.multi_label, notes)
+    records, classes, targets = labelled
+    encoded = 0.6 if settings.esm else 0.05
+    evidence, views = _encode(dataset, labelled, settings, notes, portion(progress, 0, encoded))
+    graph = _graph(dataset, labelled, settings, notes)
+    if not (views or graph):
+        raise DataError(" ".join([f"{dataset.source} leaves nothing to learn from.", *notes]))
+    contacts = graph.contacts(records, defaultdict(list)) if graph else None
+
+    def views_knowing(known: np.ndarray) -> Views:
+        """A held-out record's label is hidden from its neighbours too."""
+        if not (graph and contacts):
+            return views
+        return views | {INTERACTIONS: graph.knowing(contacts.nodes, targets & known[:, None]).view(contacts)}
+
+    if graph and contacts:
+        evidence.graph = (
+            graph.emptied() if settings.parameters_only else graph.knowing(contacts.nodes, targets)
+        )
+    plan = settings.plan(evidence.view_names)
+    stack, held_out = fit_stack(
+        plan, views_knowing, targets, groups_of(records), threads, portion(progress, encoded, 1)
+    )
+    members, metrics = describe_members(stack, held_out, targets)
+    metrics["class_sizes"] = targets.sum(0).tolist()
+    low, high = metrics["accuracy_interval"]
+    notes.append(
+        f"Held-out accuracy of the {STACK}: {metrics['accuracy']:.1%} ({low:.1%} to {high:.1%}) on "
+        f"{metrics['records']:,} records in {len(classes)} classes, from {', '.join(evidence.view_names)}."
+    )
+    return LocalizationModel(
+        classes, evidence, stack, dataset.layout, asdict(settings), members, metrics, notes
+    )
+
+
+def groups_of(records: Iterable[Record]) -> np.ndarray:
+    """A record with no group is one by itself, together with any record that has the same sequence."""
+    numbers: dict[object, int] = {}
+    keys = (
+        (record.group,) if record.group else record.sequence or place for place, record in enumerate(records)
+    )
+    groups = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+    if len(numbers) < 2:
+        raise DataError("All labelled records are in one group, so none can be held out.")
+    return groups
+
+
+def _encode(
+    dataset: Dataset, labelled: Labelled, settings: LocalizationSettings, notes: list[str], progress: Progress
+) -> tuple[Evidence, dict[str, View]]:
+    """The views that do not depend on labels."""
+    records = labelled.records
+    raw = raw_sequence_features(records, settings.esm, progress)
+    if settings.esm and not raw:
+        raise UsageError(f"--esm needs protein sequences, and {dataset.source} has none: add --sequences.")
+    evidence = Evidence(
+        None, None, settings.esm, {name: Scaler.fit(features) for name, features in raw.items()}
+    )
+    views = evidence.sequence_views(records, raw)
+    if attributes := screened_attributes(dataset.attributes, labelled, dataset.trusted, notes):
+        evidence.attributes = AttributeEncoder.fit(attributes, records)
+        remarks: Remarks = defaultdict(list)
+        views[ATTRIBUTES] = evidence.attributes.view(records, remarks)
+        notes += remarks_notes(remarks, "Values left out, as too rare or as no number in a numeric column")
+    return evidence, views
+
+
+def _graph(
+    dataset: Dataset, labelled: Labelled, settings: LocalizationSettings, notes: list[str]
+) -> Graph | None:
+    records, classes, targets = labelled
+    if not (dataset.edges or any(record.interactions for record in records)):
+        return None
+    if self_edges := sum(np.count_nonzero(edges.ends[:, 0] == edges.ends[:, 1]) for edges in dataset.edges):
+        notes.append(f"Interactions of a gene with itself, left out: {self_edges:,}.")
+    graph = Graph.fit(dataset.edges, records, classes, stores_labels=not settings.parameters_only)
+    contacts = graph.contacts(records, defaultdict(list))
+    linked = np.count_nonzero(graph.knowing(contacts.nodes, targets).view(contacts).present)
+    if not linked:
+        raise DataError(
+            f"No interaction links a labelled record of {dataset.source} to a gene with a known location. "
+            "Do the files name their genes alike?"
+        )
+    notes.append(f"Interactions link {linked:,} of {len(records):,} labelled records to a known location.")
+    return graph

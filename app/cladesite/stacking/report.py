@@ -1,0 +1,47 @@
+"""How well each member of a stack did on held-out rows."""
+
+from typing import Any
+
+import numpy as np
+
+from cladesite.evaluation.classes import summarise
+from cladesite.modelfile import Member
+from cladesite.stacking.fitting import HeldOut
+from cladesite.stacking.stack import STACK, Stack, upper_members
+
+
+def describe_members(
+    stack: Stack, held_out: HeldOut, targets: np.ndarray
+) -> tuple[list[Member], dict[str, Any]]:
+    """Each member, measured on the rows that it answered for, and the metrics of the whole stack."""
+    truth = targets[held_out.rows]
+
+    def metrics(name: str) -> dict[str, Any]:
+        rows = held_out.answered.get(name, slice(None))
+        return summarise(truth[rows], held_out.outputs[name][rows], stack.plan.multi_label)
+
+    fullest = stack.combiners[0]
+    generalizers = [entry for entry in upper_members(stack.plan, fullest.views) if entry[0] != STACK]
+    parents: dict[str, str] = {}
+    weights: dict[str, float] = {}
+    for name, _, inputs in reversed(generalizers):
+        parents |= dict.fromkeys(inputs, name)
+        if (own := getattr(fullest.predictors[name], "member_weights", None)) is not None:
+            weights |= zip(inputs, own.astype(float).round(4).tolist(), strict=True)
+    members = [
+        Member(
+            member.name,
+            "level0",
+            details={**member._asdict(), "features": len(stack.members[member.name].columns)},
+        )
+        for member in stack.plan.members
+    ] + [
+        Member(
+            name, "level1", details={"learner": learner} | ({"solver": "osqp"} if learner == "convex" else {})
+        )
+        for name, learner, _ in generalizers
+    ]
+    for member in members:
+        member.parent, member.metrics = parents.get(member.name), metrics(member.name)
+        member.details["weight"] = weights.get(member.name)
+    return members, metrics(STACK)

@@ -1,0 +1,158 @@
+"""A fitted stack: how it predicts, and how it is stored."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from cladesite.modelfile import Arrays, nested, prefixed
+from cladesite.stacking.catalogue import PREDICTORS
+from cladesite.stacking.examples import Predictor
+from cladesite.stacking.generalizers import votes
+from cladesite.stacking.plan import GeneralizerName, Level0, Plan
+from cladesite.stacking.views import Views, having, side_by_side
+
+STACK = "stack"
+"""The name of the final answer among the members' outputs."""
+Outputs = dict[str, np.ndarray]
+"""(rows, classes) probabilities by member name."""
+_CHUNK_ROWS = 1024
+
+
+@dataclass
+class FittedMember:
+    columns: np.ndarray
+    """The columns that varied in training; the paper calls the others unary."""
+    scales: np.ndarray
+    predictor: Predictor
+
+    def predict(self, features: np.ndarray) -> np.ndarray:
+        chosen = features if len(self.columns) == features.shape[1] else features.take(self.columns, axis=1)
+        chunks = range(0, len(chosen), _CHUNK_ROWS)
+        return np.concatenate(
+            [self.predictor.predict(chosen[row : row + _CHUNK_ROWS] * self.scales) for row in chunks]
+        )
+
+
+@dataclass
+class Combiner:
+    """The levels above 0 for rows that have certain views, and so hear from certain members."""
+
+    views: tuple[str, ...]
+    predictors: dict[str, Predictor]
+
+
+def members_within(plan: Plan, views: tuple[str, ...]) -> list[str]:
+    return [member.name for member in plan.members if set(member.views) <= set(views)]
+
+
+def upper_members(
+    plan: Plan, views: tuple[str, ...]
+) -> Iterator[tuple[str, GeneralizerName | None, list[str]]]:
+    """The name, learner and inputs of each generalizer, level by level, and last of the calibrator."""
+    inputs = members_within(plan, views)
+    for number, level in enumerate(plan.levels, 1):
+        names = [f"{generalizer}:level{number}" for generalizer in level]
+        yield from ((name, generalizer, inputs) for name, generalizer in zip(names, level, strict=True))
+        inputs = names
+    yield STACK, None, inputs[:1]
+
+
+def upper_features(plan: Plan, name: str, inputs: list[np.ndarray]) -> np.ndarray:
+    as_votes = plan.level1_input == "classes" and name != STACK
+    return np.hstack([votes(output) if as_votes else output for output in inputs], dtype=np.float32)
+
+
+def assign_rows(combiners: list[Combiner], views: Views) -> Iterator[tuple[Combiner, np.ndarray]]:
+    """Each row goes to the first combiner whose views it has."""
+    waiting: np.ndarray | bool = True
+    for combiner in combiners:
+        chosen = waiting & having(views, combiner.views)
+        if chosen.any():
+            yield combiner, np.flatnonzero(chosen)
+            waiting = waiting & ~chosen
+
+
+@dataclass
+class Stack:
+    plan: Plan
+    members: dict[str, FittedMember]
+    combiners: list[Combiner]
+    """Those with most views first."""
+    prior: np.ndarray
+    """The answer for a row with no evidence."""
+
+    def predict(self, views: Views) -> np.ndarray:
+        return self.outputs(views)[STACK]
+
+    def outputs(self, views: Views) -> Outputs:
+        """What every member of every level says; one that abstains says the prior."""
+        count = len(next(iter(views.values())).present)
+        names = [*self.members, *self.combiners[0].predictors]
+        outputs = dict(zip(names, np.tile(self.prior, (len(names), count, 1)), strict=True))
+        for member in self.plan.members:
+            if len(rows := np.flatnonzero(having(views, member.views))):
+                features = side_by_side(views, member.views, slice(None) if len(rows) == count else rows)
+                outputs[member.name][rows] = self.members[member.name].predict(features)
+        for combiner, rows in assign_rows(self.combiners, views):
+            for name, output in self._combined(combiner, outputs, rows).items():
+                outputs[name][rows] = output
+        return outputs
+
+    def view_votes(self, views: Views) -> Outputs:
+        """The calibrated answer that each view would give alone, for the rows that have it."""
+        outputs = self.outputs(views)
+        alone = (combiner for combiner in self.combiners if len(combiner.views) == 1)
+        return {
+            combiner.views[0]: self._combined(combiner, outputs, slice(None))[STACK] for combiner in alone
+        }
+
+    def _combined(self, combiner: Combiner, level0: Outputs, rows: np.ndarray | slice) -> Outputs:
+        upper: Outputs = {}
+        for name, _, sources in upper_members(self.plan, combiner.views):
+            inputs = [upper[source] if source in upper else level0[source][rows] for source in sources]
+            upper[name] = combiner.predictors[name].predict(upper_features(self.plan, name, inputs))
+        return upper
+
+    def to_stored(self) -> tuple[dict[str, Any], Arrays]:
+        arrays = {"prior": self.prior}
+
+        def store(place: str, predictor: Predictor) -> str:
+            arrays.update(prefixed(place, vars(predictor)))
+            return type(predictor).__name__
+
+        for name, member in self.members.items():
+            arrays |= {f"columns/{name}": member.columns, f"scales/{name}": member.scales}
+        structure = {
+            "plan": asdict(self.plan) | {"members": [member._asdict() for member in self.plan.members]},
+            "members": {name: store(name, member.predictor) for name, member in self.members.items()},
+            "combiners": [
+                {
+                    "views": combiner.views,
+                    "predictors": {n: store(f"{place}/{n}", p) for n, p in combiner.predictors.items()},
+                }
+                for place, combiner in enumerate(self.combiners)
+            ],
+        }
+        return structure, arrays
+
+    @classmethod
+    def from_stored(cls, structure: dict[str, Any], arrays: Arrays) -> "Stack":
+        def restore(place: str, kind: str) -> Predictor:
+            return PREDICTORS[kind](**nested(place, arrays))
+
+        planned = tuple(
+            Level0(each["learner"], tuple(each["views"])) for each in structure["plan"]["members"]
+        )
+        members = {
+            name: FittedMember(arrays[f"columns/{name}"], arrays[f"scales/{name}"], restore(name, kind))
+            for name, kind in structure["members"].items()
+        }
+        combiners = [
+            Combiner(
+                tuple(each["views"]), {n: restore(f"{place}/{n}", k) for n, k in each["predictors"].items()}
+            )
+            for place, each in enumerate(structure["combiners"])
+        ]
+        return cls(Plan(**structure["plan"] | {"members": planned}), members, combiners, arrays["prior"])
