@@ -31,10 +31,9 @@ def until(look: Callable[[], Found | None], seconds: float = 120) -> Found:
 class Service:
     """One `cladesite serve` or `cladesite worker`."""
 
-    def __init__(self, arguments: list[str], environment: dict[str, str], log: Path) -> None:
+    def __init__(self, command: list[str], environment: dict[str, str], log: Path) -> None:
         self.log = log
         with log.open("wb") as stream:
-            command = [sys.executable, "-m", "cladesite", *arguments]
             self.process = psutil.Popen(command, env=environment, stdout=stream, stderr=stream)
 
     def events(self) -> list[dict[str, Any]]:
@@ -67,7 +66,7 @@ class Service:
 
 
 class Deployment:
-    """Processes that share one registry; all are ended on leaving. Settings are named without their prefix."""
+    """Processes that share one registry, all ended on leaving. Settings are named without their prefix."""
 
     def __init__(self, folder: Path, **settings: object) -> None:
         self.folder = folder
@@ -87,7 +86,8 @@ class Deployment:
 
     def _start(self, arguments: list[str], settings: dict[str, object]) -> Service:
         log = self.folder / f"{arguments[0]}-{len(self.services)}.log"
-        self.services.append(Service(arguments, self.environment(**settings), log))
+        command = [sys.executable, "-m", "cladesite", *arguments]
+        self.services.append(Service(command, self.environment(**settings), log))
         return self.services[-1]
 
     def __enter__(self) -> Self:

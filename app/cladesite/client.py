@@ -2,13 +2,14 @@
 
 import functools
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 from urllib.parse import quote
 
 import httpx
 
+from cladesite.api.localization import LocalizationAnswer
 from cladesite.api.problems import MEDIA_TYPE
 from cladesite.api.splice import SpliceAnswer, VariantAnswer
 from cladesite.errors import CladesiteError
@@ -69,6 +70,12 @@ class Client:
         return VariantAnswer.model_validate_json(
             self._call("POST", "/predict/variants", json=options).content
         )
+
+    def predict_localization(
+        self, records: Iterable[Mapping[str, Any]], **options: Any
+    ) -> LocalizationAnswer:
+        answer = self._call("POST", "/predict/localization", json={"records": list(records), **options})
+        return LocalizationAnswer.model_validate_json(answer.content)
 
     def upload(self, path: Path | str) -> StoredFile:
         with Path(path).open("rb") as stream:

@@ -60,18 +60,18 @@ def serve(workspace: Workspace, listener: socket.socket) -> None:
 
 @asynccontextmanager
 async def _warming(app: FastAPI) -> AsyncIterator[None]:
-    warming = asyncio.create_task(warm_up(app))
+    warming = asyncio.create_task(_warm_up(app, list(_prediction_examples(app.openapi()))))
     yield
     warming.cancel()
 
 
-async def warm_up(app: FastAPI) -> None:
+async def _warm_up(app: FastAPI, examples: list[tuple[str, Any]]) -> None:
     """Sends the documented predictions, which loads the starters and compiles just what requests need."""
     key = app.state.workspace.settings.api_key
     headers = {b"Authorization": f"Bearer {key.get_secret_value()}".encode()} if key else {}
     transport = httpx.ASGITransport(app)
     async with httpx.AsyncClient(transport=transport, base_url="http://localhost", trust_env=False) as client:
-        for path, body in prediction_examples(app.openapi()):
+        for path, body in examples:
             while (answer := await client.post(path, json=body, headers=headers)).status_code == 503:
                 await asyncio.sleep(1)
             if answer.is_error:
@@ -81,9 +81,9 @@ async def warm_up(app: FastAPI) -> None:
     log.info("ready")
 
 
-def prediction_examples(openapi: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def _prediction_examples(openapi: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     for path, operations in openapi["paths"].items():
-        if path.startswith("/predict/"):
+        if path.startswith("/predict/") and "post" in operations:
             reference = operations["post"]["requestBody"]["content"]["application/json"]["schema"]["$ref"]
             for body in openapi["components"]["schemas"][reference.rpartition("/")[2]]["examples"]:
                 yield path, body

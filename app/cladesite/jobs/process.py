@@ -11,7 +11,7 @@ from pydantic import ByteSize, ValidationError
 
 from cladesite.jobs.messages import Assignment, Ending, Report
 
-_LOW_PRIORITY = getattr(psutil, "IDLE_PRIORITY_CLASS", 19)
+_LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5)
 
 
 class JobProcess:
