@@ -100,7 +100,7 @@ def test_sweep_matches_the_quadratic_recursion(seed, length, share):
 def test_no_likely_exon_holds_a_stop_in_its_frame():
     parse, _ = random_parse(3, 20_000)
     segments = parse.segments(1e-4)
-    exons = segments.take(content.IS_CODING[segments.lane])
+    exons = segments.take(grammar.IS_CODING[segments.lane])
     assert set(grammar.LANE_STRAND[exons.lane]) == {dna.PLUS, dna.MINUS}
     for lane, start, stop in zip(exons.lane, exons.start, exons.stop, strict=True):
         _, strand, frame = LANES[lane]
@@ -133,8 +133,8 @@ def test_content_sums_match_a_walk_along_each_strand():
         for strand, bases in enumerate((batch.codes[i - content.ORDER : i + 1], ahead)):
             word = content.WORDS if dna.N in bases else int("".join(map(str, bases)), 4)
             positions = [(frame - 1 - i) % 3 if strand else (i - frame) % 3 for frame in range(3)]
-            expected = table[words.gc_class[i], word, [*positions, content.INTRON_CHAIN]]
-            assert steps[i, 4 * strand : 4 * strand + 4].tolist() == expected.tolist()
+            expected = table[words.gc_class[i], word, positions]
+            assert steps[i, 3 * strand : 3 * strand + 3].tolist() == expected.tolist()
 
 
 def test_candidates_are_every_motif_on_both_strands():

@@ -9,6 +9,10 @@ from cladesite.splice.composition import gc_content
 from cladesite.splice.structure.gene_model import GeneModel
 
 
+def _identity() -> np.ndarray:
+    return np.array([[1.0, 0.0], [1.0, 0.0]])
+
+
 @dataclass(frozen=True)
 class NodeModel:
     """Except for the composition, each array has a row for donors and one for acceptors."""
@@ -18,9 +22,9 @@ class NodeModel:
     """The slope and intercept that turn an SVM's margin into log-odds."""
     base_rate: np.ndarray
     """The share of real sites among all GT, or all AG."""
-    site_density: np.ndarray
-    """Real sites per base of one strand."""
-    context_line: np.ndarray = field(default_factory=lambda: np.array([[1.0, 0.0], [1.0, 0.0]]))
+    signal_line: np.ndarray = field(default_factory=_identity)
+    """The same for the margin that the pass reads, giving a log-likelihood ratio against any other place."""
+    context_line: np.ndarray = field(default_factory=_identity)
     """The slope and intercept that calibrate level 1."""
     genes: GeneModel | None = None
 

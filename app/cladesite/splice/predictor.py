@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cladesite.evaluation.calibration import sigmoid
 from cladesite.splice.batch import Batch, Candidates
 from cladesite.splice.dna import MINUS, PLUS, reverse_complement
 from cladesite.splice.nodes import NodeModel
@@ -16,21 +17,29 @@ from cladesite.splice.svm.kernel import SiteKernel
 from cladesite.splice.svm.models import SiteSvms
 from cladesite.splice.svm.scorer import SiteScorer
 
+_SPECTRA_IN_SIGNAL = 0.6
+"""The flanks' spectra partly repeat what the pass sees for itself."""
 _OUTSIDE_GENE_MODEL = 0.02
 """The share of real sites that no gene of the grammar explains."""
 _LEAST_FOR_LEVEL_1 = -7.0
 _LEAST_FLANK = 16
+_KNOWN_SITE_EVIDENCE = 16.0
 
 
-def site_margins(scorers: Mapping[int, SiteScorer], batch: Batch, candidates: Candidates) -> np.ndarray:
-    """Each candidate's SVM margin, read along its own strand."""
-    margins = np.empty(len(candidates.kind), np.float32)
+def site_margins(
+    scorers: Mapping[int, SiteScorer], batch: Batch, candidates: Candidates, with_signal: bool = False
+) -> list[np.ndarray]:
+    """Each candidate's SVM margin, read along its own strand; on request also the one that the pass reads."""
+    shares = (1, _SPECTRA_IN_SIGNAL) if with_signal else (1,)
+    margins = [np.empty(len(candidates.kind), np.float32) for _ in shares]
     group = 2 * candidates.strand + candidates.kind
     for strand, codes in ((PLUS, batch.codes), (MINUS, reverse_complement(batch.codes))):
         for kind, scorer in scorers.items():
             rows = np.flatnonzero(group == 2 * strand + kind)[:: 1 if strand == PLUS else -1]
             cuts = candidates.boundary[rows]
-            margins[rows] = scorer.score(codes, cuts if strand == PLUS else len(codes) - cuts)
+            positional, regional = scorer.score_parts(codes, cuts if strand == PLUS else len(codes) - cuts)
+            for column, share in zip(margins, shares, strict=True):
+                column[rows] = positional + share * regional
     return margins
 
 
@@ -44,6 +53,7 @@ class Context(NamedTuple):
     """The level-0 outputs for a batch's candidates."""
 
     parse: Parse
+    site_log_odds: np.ndarray
     log_odds: np.ndarray
     """For every candidate: the pass's posterior, with a little of the site model's own probability."""
     likely: np.ndarray
@@ -60,24 +70,28 @@ class Predictor:
 
     def site_log_odds(self, batch: Batch, candidates: Candidates) -> np.ndarray:
         """What the site models alone say."""
-        return on_line(self.node.site_line, candidates.kind, site_margins(self.scorers, batch, candidates))
+        return on_line(self.node.site_line, candidates.kind, *site_margins(self.scorers, batch, candidates))
 
-    def context(self, batch: Batch, candidates: Candidates, site_log_odds: np.ndarray) -> Context:
-        # The log-likelihood ratio of a real site against any other place in the genome.
-        evidence = site_log_odds - np.log(self.node.site_density).astype(np.float32).take(candidates.kind)
+    def context(self, batch: Batch, candidates: Candidates, known: np.ndarray | None = None) -> Context:
+        """`known` marks candidates that genes are all but forced to use."""
+        margins, signals = site_margins(self.scorers, batch, candidates, with_signal=True)
+        site_log_odds = on_line(self.node.site_line, candidates.kind, margins)
+        evidence = on_line(self.node.signal_line, candidates.kind, signals)
+        if known is not None:
+            evidence[known] = _KNOWN_SITE_EVIDENCE
         parse = self._gene_pass.parse(batch, candidates, evidence)
         posteriors = parse.site_posteriors()
-        log_odds = np.minimum(site_log_odds, 0) + np.float32(np.log(_OUTSIDE_GENE_MODEL))
-        mixed = posteriors.sum(axis=1).clip(0, 1 - 1e-6) + np.exp(log_odds[parse.entered]) * (
-            1 - posteriors.sum(axis=1)
-        ).clip(0, 1)
+        total = posteriors.sum(axis=1).clip(0, 1 - 1e-6)
+        mixed = total + (1 - total) * _OUTSIDE_GENE_MODEL * sigmoid(site_log_odds[parse.entered])
+        # The others are so unlikely that their odds equal their probability.
+        log_odds = site_log_odds + np.float32(np.log(_OUTSIDE_GENE_MODEL))
         log_odds[parse.entered] = np.log(mixed / (1 - mixed))
         worth = log_odds[parse.entered] > _LEAST_FOR_LEVEL_1
         likely, posteriors = parse.entered[worth], posteriors[worth]
         features = site_features(
             parse, candidates.take(likely), site_log_odds[likely], evidence[likely], posteriors
         )
-        return Context(parse, log_odds, likely, posteriors, features)
+        return Context(parse, site_log_odds, log_odds, likely, posteriors, features)
 
     def stacked_log_odds(self, candidates: Candidates, context: Context) -> np.ndarray:
         log_odds, likely = context.log_odds.copy(), context.likely

@@ -51,10 +51,9 @@ class Scanner:
         return found if len(kinds) == len(KINDS) else found.of_kind(kinds[0])
 
     def _scores(self, batch: Batch, candidates: Candidates) -> tuple[np.ndarray, Context | None]:
-        site_log_odds = self.site_log_odds(batch, candidates)
         if not self.context:
-            return site_log_odds, None
-        context = self._predictor.context(batch, candidates, site_log_odds)
+            return self.site_log_odds(batch, candidates), None
+        context = self._predictor.context(batch, candidates)
         return self._predictor.stacked_log_odds(candidates, context), context
 
     def _scan_block(self, block: Block, min_probability: float, with_introns: bool) -> ScanBatch:

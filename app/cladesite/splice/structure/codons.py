@@ -6,7 +6,7 @@ from cladesite.compiled import kernel
 from cladesite.splice.batch import Batch
 from cladesite.splice.dna import MINUS, PLUS, A, C, G, N, T, encode
 from cladesite.splice.structure.content import GC_CLASSES
-from cladesite.splice.structure.grammar import CODING_TYPES, LANE_STRAND, LANE_TYPE, START, STOP, Segments
+from cladesite.splice.structure.grammar import IS_CODING, LANE_STRAND, START, STOP, Segments
 
 ATG = 16 * A + 4 * T + G
 CONTEXT = np.array([-9, -8, -7, -6, -5, -4, -3, -2, -1, 3, 4, 5])
@@ -29,7 +29,7 @@ def codon_surprise(stops: np.ndarray) -> np.ndarray:
 def count_contexts(batch: Batch, gc_class: np.ndarray, segments: Segments) -> np.ndarray:
     """Bases seen, and bases expected from the local GC content, around real starts and stops."""
     counts = np.zeros((2, 2, len(CONTEXT), 4))
-    exons = segments.take(np.isin(LANE_TYPE[segments.lane], CODING_TYPES))
+    exons = segments.take(IS_CODING[segments.lane])
     for joint in (START, STOP):
         at_left, at_right = exons.left_joint == joint, exons.right_joint == joint
         boundary = np.concatenate([exons.start[at_left], exons.stop[at_right]])

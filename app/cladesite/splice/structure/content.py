@@ -1,4 +1,4 @@
-"""Markov chains for coding, intron and intergenic sequence, conditioned on the local GC content.
+"""Markov chains for coding and non-coding sequence, conditioned on the local GC content.
 
 Without that condition, a clade's pooled tables would call every GC-rich stretch coding.
 """
@@ -10,20 +10,12 @@ import numpy as np
 from cladesite.compiled import kernel
 from cladesite.splice.batch import Batch
 from cladesite.splice.dna import MINUS, PLUS, C, G, N, T
-from cladesite.splice.structure.grammar import (
-    CODING_TYPES,
-    INTERGENIC,
-    INTRON_TYPES,
-    LANE_FRAME,
-    LANE_STRAND,
-    LANE_TYPE,
-    Segments,
-)
+from cladesite.splice.structure.grammar import IS_CODING, LANE_FRAME, LANE_STRAND, Segments
 
 ORDER = 4
 WORDS = 4 ** (ORDER + 1)
-INTRON_CHAIN, INTERGENIC_CHAIN, CHAINS = 3, 4, 5
-"""Chains 0 to 2 are the codon positions."""
+BACKGROUND, CHAINS = 3, 4
+"""The chains before it are the codon positions."""
 GC_CLASSES = np.linspace(0.15, 0.75, 16)
 UNIT = 256
 """Log-odds are summed as whole multiples of 1/UNIT, so a sum is exact wherever it starts."""
@@ -34,9 +26,16 @@ _SLOPE_ORDER = 1
 _PRIOR_WORDS = 250.0
 _PRIOR_SLOPE = 100.0
 
-IS_CODING, IS_INTRON = np.isin(LANE_TYPE, CODING_TYPES), np.isin(LANE_TYPE, INTRON_TYPES)
-LANE_TRACK = 4 * LANE_STRAND + np.where(IS_CODING, LANE_FRAME, INTRON_CHAIN)
-"""Each lane's column in `content_sums`: three frames and the intron, for each strand."""
+# A base's place in its codon, by strand, by its own place modulo three, and by frame.
+_POSITION = np.array(
+    [
+        [[(i - frame) % 3 for frame in range(3)] for i in range(3)],
+        [[(frame - 1 - i) % 3 for frame in range(3)] for i in range(3)],
+    ],
+    np.uint8,
+)
+LANE_TRACK = 3 * LANE_STRAND + LANE_FRAME
+"""A coding lane's column in `content_sums`."""
 
 
 class Words(NamedTuple):
@@ -57,7 +56,7 @@ class Chains(NamedTuple):
     def neutral(cls) -> "Chains":
         strong = np.isin(np.arange(4 ** (_SLOPE_ORDER + 1)) % 4, (C, G))
         # Third codon positions follow the GC content most, and second positions least.
-        return cls(np.zeros((CHAINS, WORDS)), np.outer([3.5, 2.0, 7.0, 4.2, 4.2], strong))
+        return cls(np.zeros((CHAINS, WORDS)), np.outer([3.5, 2.0, 7.0, 4.2], strong))
 
     def probabilities(self, stops: np.ndarray, gc: np.ndarray = GC_CLASSES) -> np.ndarray:
         """Of each word's last base, by GC class, chain and word."""
@@ -90,10 +89,10 @@ class Chains(NamedTuple):
         self.logit[:] += np.tile(step * (0.5 - centre[:, None]), WORDS // step.shape[1])
 
     def odds_table(self, stops: np.ndarray) -> np.ndarray:
-        """Log-odds against intergenic sequence in units, by GC class, word and chain."""
+        """Log-odds against the background in units, by GC class, word and codon position."""
         logs = np.log(self.probabilities(stops))
-        table = np.zeros((len(GC_CLASSES), WORDS + 1, INTERGENIC_CHAIN), np.int16)
-        odds = (logs[:, :INTERGENIC_CHAIN] - logs[:, INTERGENIC_CHAIN:]).clip(-4, 4)
+        table = np.zeros((len(GC_CLASSES), WORDS + 1, BACKGROUND), np.int16)
+        odds = (logs[:, :BACKGROUND] - logs[:, BACKGROUND:]).clip(-4, 4)
         table[:, :WORDS] = np.rint(UNIT * odds).transpose(0, 2, 1)
         return table
 
@@ -145,25 +144,14 @@ def _read_words(codes: np.ndarray, bounds: np.ndarray, usual_gc: float) -> tuple
 def content_sums(words: Words, table: np.ndarray) -> np.ndarray:
     """Running log-odds left of each boundary, with the columns of `LANE_TRACK`."""
     word, gc_class = words
-    sums = np.empty((len(gc_class) + 1, 8), np.int32)
-    sums[0] = 0
+    sums = np.zeros((len(gc_class) + 1, 6), np.int32)
     for i in range(len(gc_class)):
-        gc, plus, minus, remainder = gc_class[i], word[PLUS, i], word[MINUS, i], np.uint32(i) % np.uint32(3)
-        for position in range(3):
-            frame = _FRAME_OF[PLUS, remainder, position]
-            sums[i + 1, frame] = sums[i, frame] + table[gc, plus, position]
-            frame = _FRAME_OF[MINUS, remainder, position] + np.uint8(4)
-            sums[i + 1, frame] = sums[i, frame] + table[gc, minus, position]
-        sums[i + 1, 3] = sums[i, 3] + table[gc, plus, INTRON_CHAIN]
-        sums[i + 1, 7] = sums[i, 7] + table[gc, minus, INTRON_CHAIN]
+        plus, minus = table[gc_class[i], word[PLUS, i]], table[gc_class[i], word[MINUS, i]]
+        remainder = np.uint32(i) % np.uint32(3)
+        for frame in range(3):
+            sums[i + 1, frame] = sums[i, frame] + plus[_POSITION[PLUS, remainder, frame]]
+            sums[i + 1, 3 + frame] = sums[i, 3 + frame] + minus[_POSITION[MINUS, remainder, frame]]
     return sums
-
-
-# The frame in which a base with this remainder stands at this codon position.
-_FRAME_OF = np.fromfunction(
-    lambda strand, remainder, position: (remainder + np.where(strand == PLUS, -position, position + 1)) % 3,
-    (2, 3, 3),
-).astype(np.uint8)
 
 
 @kernel
@@ -175,11 +163,8 @@ def count_words(words: Words, segments: Segments) -> np.ndarray:
         strand, frame, weight = LANE_STRAND[lane], LANE_FRAME[lane], segments.weight[row]
         for i in range(segments.start[row], segments.stop[row]):
             if IS_CODING[lane]:
-                position = (i - frame if strand == PLUS else frame - 1 - i) % 3
-                counts[gc_class[i], position, word[strand, i]] += weight
-            elif IS_INTRON[lane]:
-                counts[gc_class[i], INTRON_CHAIN, word[strand, i]] += weight
-            elif LANE_TYPE[lane] == INTERGENIC:
-                counts[gc_class[i], INTERGENIC_CHAIN, word[PLUS, i]] += weight / 2
-                counts[gc_class[i], INTERGENIC_CHAIN, word[MINUS, i]] += weight / 2
+                counts[gc_class[i], _POSITION[strand, i % 3, frame], word[strand, i]] += weight
+            else:
+                counts[gc_class[i], BACKGROUND, word[PLUS, i]] += weight / 2
+                counts[gc_class[i], BACKGROUND, word[MINUS, i]] += weight / 2
     return counts[:, :, :WORDS]

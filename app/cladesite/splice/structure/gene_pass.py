@@ -7,27 +7,29 @@ import numpy as np
 from cladesite.splice.batch import Batch, Candidates
 from cladesite.splice.structure import grammar
 from cladesite.splice.structure.codons import codon_surprise
-from cladesite.splice.structure.content import (
-    IS_CODING,
-    IS_INTRON,
-    LANE_TRACK,
-    UNIT,
-    content_sums,
-    read_words,
-)
+from cladesite.splice.structure.content import LANE_TRACK, UNIT, content_sums, read_words
 from cladesite.splice.structure.events import EVENTS_PER_SITE, codon_roles, list_events
 from cladesite.splice.structure.gene_model import GeneModel
-from cladesite.splice.structure.grammar import BEGINS, ENDS, EVENT_LANES, JOINTS, LANE_TYPE, TYPES, Segments
+from cladesite.splice.structure.grammar import (
+    BEGINS,
+    ENDS,
+    EVENT_LANES,
+    IS_CODING,
+    IS_INTRON,
+    JOINTS,
+    LANE_TYPE,
+    TYPES,
+    Segments,
+)
 from cladesite.splice.structure.lengths import REACH, length_law
 from cladesite.splice.structure.sweep import Events, Weights, likely_segments, sweep
 
-# Neighbouring bases are less independent than a Markov chain assumes, so its odds are tempered.
-CODING_TRUST = 0.55
-INTRON_TRUST = 0.1
-SITE_TRUST = 1.0
-SITE_BIAS = -0.3
-WEAKEST_SITE = 0.7
-"""The log-likelihood ratio below which a candidate stays out of the pass."""
+_CODING_TRUST = 0.55
+"""Neighbouring bases are less independent than a Markov chain assumes, so its odds are tempered."""
+_SITE_PENALTY = 0.3
+"""Offsets the reading frame's being counted both by a site model and by the pass."""
+_WEAKEST_SITE = 0.7
+"""The log-likelihood ratio below which a candidate stays out of the pass, as six in seven do."""
 
 
 @dataclass(frozen=True)
@@ -71,8 +73,8 @@ class GenePass:
 
     def parse(self, batch: Batch, candidates: Candidates, evidence: np.ndarray) -> Parse:
         """`evidence` is each candidate's log-likelihood ratio: a real site against any other place."""
-        entered = np.flatnonzero(evidence > WEAKEST_SITE)
-        signal = SITE_TRUST * evidence[entered].astype(np.float64) + SITE_BIAS
+        entered = np.flatnonzero(evidence > _WEAKEST_SITE)
+        signal = evidence[entered].astype(np.float64) - _SITE_PENALTY
         words = read_words(batch, self._usual_gc)
         content = content_sums(words, self._odds)
         *fields, site_event = list_events(
@@ -109,6 +111,6 @@ def _path_weights(model: GeneModel) -> Weights:
             scale = segments[type_] * (frames if type_ in grammar.CODING_TYPES else 1)
             length[completeness, type_, : reach + 1] = scale * table / ratio ** np.arange(reach + 1)
             table = np.cumsum(table[::-1])[::-1] + table[-1] * ratio / (1 - ratio)
-    trust = (CODING_TRUST * IS_CODING + INTRON_TRUST * IS_INTRON) / UNIT
+    trust = _CODING_TRUST * IS_CODING / UNIT
     by_lane = np.ascontiguousarray(length[:, LANE_TYPE])
     return Weights(joint, by_lane, REACH[LANE_TYPE], decay[LANE_TYPE], LANE_TRACK, trust)

@@ -51,6 +51,7 @@ LANES = [(INTERGENIC, PLUS, 0)] + [
     for frame in range(3 if type_ in CODING_TYPES else 1)
 ]
 LANE_TYPE, LANE_STRAND, LANE_FRAME = np.array(LANES).T.copy()
+IS_CODING, IS_INTRON = np.isin(LANE_TYPE, CODING_TYPES), np.isin(LANE_TYPE, INTRON_TYPES)
 _LANE_NUMBER = {description: number for number, description in enumerate(LANES)}
 
 
@@ -105,10 +106,9 @@ class Segments(NamedTuple):
 
     def clipped(self, start: int, stop: int, shift: int) -> "Segments":
         """Cut back to a stretch that they all overlap, and moved along with it."""
-        coding = np.isin(LANE_TYPE[self.lane], CODING_TYPES)
         frame = LANE_FRAME[self.lane]
         return Segments(
-            self.lane + coding * ((frame + shift) % 3 - frame),
+            self.lane + IS_CODING[self.lane] * ((frame + shift) % 3 - frame),
             np.maximum(self.start, start) + shift,
             np.minimum(self.stop, stop) + shift,
             np.where(self.start < start, CUT_OFF, self.left_joint),

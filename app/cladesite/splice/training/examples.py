@@ -55,7 +55,7 @@ def _decoys(
     if judge is None:
         return candidates.take(_lowest(waiting, _UNSCREENED * sites))
     pool = _lowest(waiting, _POOL * sites)
-    margins = site_margins({kind: judge}, sample.batch, candidates.take(pool))
+    (margins,) = site_margins({kind: judge}, sample.batch, candidates.take(pool))
     hardest, random = _lowest(-margins, _HARDEST * sites), _lowest(waiting[pool], _RANDOM * sites)
     return candidates.take(pool[np.union1d(hardest, random)])
 

@@ -58,11 +58,11 @@ def held_out(
 def _outputs(predictor: Predictor, sample: Sample, with_context: bool) -> HeldOut:
     candidates = find_candidates(sample.batch)
     kind, real = candidates.kind, candidates.among(sample.known)
-    site_log_odds = predictor.site_log_odds(sample.batch, candidates)
-    sites = Tally.of(kind, real, site_log_odds, sample.weight)
     if not with_context:
+        sites = Tally.of(kind, real, predictor.site_log_odds(sample.batch, candidates), sample.weight)
         return HeldOut(sites, Tally.total([]), None)
-    context = predictor.context(sample.batch, candidates, site_log_odds)
+    context = predictor.context(sample.batch, candidates)
+    sites = Tally.of(kind, real, context.site_log_odds, sample.weight)
     likely, count = context.likely, len(context.likely)
     unlikely = Tally.of(
         *(np.delete(column, likely) for column in (kind, real, context.log_odds)), sample.weight

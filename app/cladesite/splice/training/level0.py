@@ -21,8 +21,9 @@ from cladesite.splice.training.survey import FOLDS, Sample, Survey
 
 _CLADE_BASES = 250_000
 """How much of each of its organisms a clade is calibrated on."""
-_TYPICAL_SLOPE = 3.0
-_LINE_PRIOR_STRENGTH = 2.0
+_TYPICAL_SITE_LINES = np.array([[7.0, 8.0]] * len(KINDS))
+_TYPICAL_SIGNAL_LINES = np.array([[8.0, 13.0]] * len(KINDS))
+_LINE_PRIOR_STRENGTH = 0.1
 
 
 def fit_level0(
@@ -99,27 +100,36 @@ def _calibrated(
         for fold in {s.fold for s in samples}
     }
 
-    def tallied(sample: Sample) -> tuple[Tally, np.ndarray]:
+    def tallied(sample: Sample) -> tuple[Tally, Tally, np.ndarray]:
         candidates = find_candidates(sample.batch)
-        margins = site_margins(scorers[sample.fold], sample.batch, candidates)
-        canonical = np.bincount(candidates.kind[~candidates.is_gc_donor(sample.batch)], minlength=len(KINDS))
-        return Tally.of(
-            candidates.kind, candidates.among(sample.real), margins, sample.weight
-        ), sample.weight * canonical
+        real, kind = candidates.among(sample.real), candidates.kind
+        margins = site_margins(scorers[sample.fold], sample.batch, candidates, with_signal=True)
+        whole, signal = (Tally.of(kind, real, own, sample.weight) for own in margins)
+        canonical = np.bincount(kind[~candidates.is_gc_donor(sample.batch)], minlength=len(KINDS))
+        return whole, signal, sample.weight * canonical
 
-    tallies, canonical = zip(*threaded_map(tallied, samples, threads), strict=True)
-    tally = Tally.total(tallies)
-    real = tally.real + 0.5
+    wholes, signals, canonical = zip(*threaded_map(tallied, samples, threads), strict=True)
+    whole, signal = Tally.total(wholes), Tally.total(signals)
+    real = whole.real + 0.5
     base_rate = real / (np.sum(canonical, axis=0) + 1)
-    bases = sum(sample.weight * sample.batch.bases for sample in samples)
-    # A relative's line holds for the likelihood ratio; the share of real sites is this node's own.
-    slopes = above.site_line[:, 0] if above else np.full(len(KINDS), _TYPICAL_SLOPE)
-    intercepts = np.log(base_rate) + (above.site_line[:, 1] - np.log(above.base_rate) if above else 3.0)
-    least = min(sample.weight for sample in samples)
-    lines = [
-        fit_platt(*tally.examples(kind), (slopes[kind], intercepts[kind]), _LINE_PRIOR_STRENGTH * least)
-        for kind in range(len(KINDS))
-    ]
+    log_density = np.log(real / (2 * sum(sample.weight * sample.batch.bases for sample in samples)))
+    strength = _LINE_PRIOR_STRENGTH * min(sample.weight for sample in samples)
+    # A relative's lines hold for the likelihood ratio; how common real sites are is this node's own.
+    site_prior = _raised(above.site_line, -np.log(above.base_rate)) if above else _TYPICAL_SITE_LINES
+    signal_prior = above.signal_line if above else _TYPICAL_SIGNAL_LINES
+    site_line = _fitted_lines(whole, _raised(site_prior, np.log(base_rate)), strength)
+    signal_line = _raised(_fitted_lines(signal, _raised(signal_prior, log_density), strength), -log_density)
+
     shares = np.mean([survey.composition / max(survey.composition.sum(), 1) for survey in members], axis=0)
     composition = (shares * sum(survey.composition.sum() for survey in members)).astype(np.float32)
-    return NodeModel(composition, np.array(lines), base_rate, real / (2 * bases))
+    return NodeModel(composition, site_line, base_rate, signal_line)
+
+
+def _raised(lines: np.ndarray, by: np.ndarray) -> np.ndarray:
+    return lines + np.outer(by, [0, 1])
+
+
+def _fitted_lines(tally: Tally, priors: np.ndarray, strength: float) -> np.ndarray:
+    return np.array(
+        [fit_platt(*tally.examples(kind), tuple(prior), strength) for kind, prior in enumerate(priors)]
+    )

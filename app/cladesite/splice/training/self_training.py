@@ -15,7 +15,6 @@ from cladesite.splice.training.site_models import roughly
 from cladesite.splice.training.survey import FOLDS, Sample, Survey
 
 _ROUNDS = 5
-_KNOWN_SITE_LOG_ODDS = 8.0
 _LEAST_SEGMENT_PROBABILITY = 0.01
 
 
@@ -49,9 +48,7 @@ def _relabelled(run: Run, survey: Survey, fits: list[Level0]) -> Survey:
     def relabel(sample: Sample) -> Sample:
         predictor, candidates = predictors[sample.fold], find_candidates(sample.batch)
         known = candidates.among(sample.known)
-        site_log_odds = predictor.site_log_odds(sample.batch, candidates)
-        site_log_odds[known] = _KNOWN_SITE_LOG_ODDS
-        context = predictor.context(sample.batch, candidates, site_log_odds)
+        context = predictor.context(sample.batch, candidates, known)
         real = known | (predictor.stacked_log_odds(candidates, context) > 0)
         segments = context.parse.segments(_LEAST_SEGMENT_PROBABILITY)
         return sample._replace(real=candidates.take(real), segments=segments)
