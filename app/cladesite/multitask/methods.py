@@ -54,8 +54,9 @@ def _fit(
     if settings.method in _COUPLED:
         return _COUPLED[settings.method](tasks, cost, settings, seed, warm, progress)
     levels = plan(tasks, settings.method, base)
-    costs = {step.nodes[0]: step.cost(cost) for level in levels for step in level}
-    return fit_top_down(tasks, levels, costs, settings, seed, base, warm, threads, progress)
+    return fit_top_down(
+        tasks, levels, dict.fromkeys(tasks.tree.parent, cost), settings, seed, base, warm, threads, progress
+    )
 
 
 def _cross_validated(

@@ -60,6 +60,14 @@ class Phylogeny:
             path.append(above)
         return path[::-1]
 
+    def below(self, organisms: Iterable[str]) -> dict[str, list[str]]:
+        """The organisms at or under each node that has any, parents first."""
+        found: dict[str, list[str]] = {}
+        for organism in organisms:
+            for node in self.lineage(organism):
+                found.setdefault(node, []).append(organism)
+        return {node: found[node] for node in self.parent if node in found}
+
     def __contains__(self, name: str) -> bool:
         return name_key(name) in self._by_key
 

@@ -14,7 +14,7 @@ from cladesite.multitask.tasks import Fit, Tasks, fit_svm
 from cladesite.multitask.top_down import Step
 from cladesite.progress import Progress, portion
 
-COSTS = (1 / 64, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0, 2.0, 8.0)
+COSTS = (0.01, 0.03, DEFAULT_COST, 0.2, 0.4, 1.0, 3.0)
 FOLDS = 4
 
 Fits = Mapping[str, Fit]
@@ -27,19 +27,21 @@ class Fold(NamedTuple):
     held_out: Tasks
 
 
-def task_folds(labels: np.ndarray, task: np.ndarray, groups: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """Each example's fold, with every task divided on its own."""
+def task_folds(labels: np.ndarray, task: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray:
+    """Each example's fold, with every task divided on its own.
+
+    A task that is all one group gets -1 and is never held out: nothing would be left to learn it from.
+    """
     folds = np.empty(len(labels), int)
     for number in np.unique(task):
         own = task == number
-        folds[own] = assign_folds(labels[own], count, seed, groups[own])
+        dealt = assign_folds(labels[own], FOLDS, seed, groups[own])
+        folds[own] = dealt if dealt.any() else -1
     return folds
 
 
 def split_folds(tasks: Tasks, seed: int) -> list[Fold]:
-    """A task that is all in one fold is never held out: nothing would be left to learn it from."""
-    folds = task_folds(tasks.labels, tasks.task, tasks.groups, FOLDS, seed)
-    folds[np.bincount(tasks.task, folds)[tasks.task] == 0] = -1
+    folds = task_folds(tasks.labels, tasks.task, tasks.groups, seed)
     return [Fold(i, tasks.take(folds != i), tasks.take(folds == i)) for i in range(FOLDS)]
 
 
@@ -93,8 +95,7 @@ def node_costs(
     for done, step in enumerate(steps):
         own = [Fold(i, training.only(step.members), held.only(step.members)) for i, training, held in folds]
         share = portion(progress, done / len(steps), (done + 1) / len(steps))
-        default = step.cost(DEFAULT_COST)
-        costs[step.nodes[0]], fits = best_choice(COSTS, default, partial(fit, step), own, threads, share)
+        costs[step.nodes[0]], fits = best_choice(COSTS, DEFAULT_COST, partial(fit, step), own, threads, share)
         for known, fold_fits in zip(ancestors, fits, strict=True):
             known |= {node: fold_fits[node] for node in step.nodes}
     return costs

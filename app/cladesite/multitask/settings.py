@@ -13,7 +13,7 @@ SimilarityTable = dict[str, dict[str, float]]
 """The user's own similarity of each organism to each."""
 
 METHODS: tuple[Method, ...] = get_args(Method)
-DEFAULT_COST = 0.125
+DEFAULT_COST = 0.1
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class MultitaskSettings:
     """The distance over which similarity falls e-fold, in mean distances between the tasks."""
     ridge: float = 0.1
     """The share of pairwise's penalty that draws weights towards zero instead of towards each other."""
-    tolerance: float = 0.01
+    tolerance: float = 0.02
     """The relative duality gap at which a solver stops."""
 
     def __post_init__(self) -> None:

@@ -24,17 +24,14 @@ def task_similarity(tree: Phylogeny, names: list[str], settings: MultitaskSettin
 
 def tree_distances(tree: Phylogeny, names: list[str], distance: Distance) -> np.ndarray:
     """The number of branches between each two nodes, or their summed length, with negative ones as zero."""
-    below: dict[str, list[int]] = {}
-    for index, name in enumerate(names):
-        for node in tree.lineage(name):
-            below.setdefault(node, []).append(index)
+    below = tree.below(names)
     branches = [node for node in below if len(below[node]) < len(names)]
     if distance == "lengths" and (missing := [node for node in branches if node not in tree.length]):
         raise DataError(f"The tree gives no branch length for {listing(missing)}; use similarity 'hops'.")
     distances = np.zeros((len(names), len(names)))
     for node in branches:
-        outside = np.setdiff1d(np.arange(len(names)), below[node])
-        distances[np.ix_(below[node], outside)] += 1 if distance == "hops" else max(tree.length[node], 0)
+        inside = np.isin(names, below[node])
+        distances[np.ix_(inside, ~inside)] += 1 if distance == "hops" else max(tree.length[node], 0)
     return distances + distances.T
 
 

@@ -48,7 +48,15 @@ class Fit:
     coefficients: np.ndarray | None = None
     """The dual solution, from which a similar fit to the same examples can start."""
 
+    seen: tuple[np.ndarray, np.ndarray] | None = None
+    """The rows that it was fitted to and their margins, which spares its children a pass over them."""
+
     def margins(self, tasks: Tasks) -> np.ndarray:
+        if self.seen:
+            rows, margins = self.seen
+            places = np.searchsorted(rows[:-1], tasks.rows)
+            if np.array_equal(rows[places], tasks.rows):
+                return margins[places]
         return tasks.features.dot(tasks.rows, self.weights) + self.bias
 
 
@@ -61,7 +69,9 @@ def fit_svm(
     weights, bias = solution.weights[0], solution.bias
     if prior:
         weights, bias = weights + prior.weights, bias + prior.bias
-    return Fit(weights, bias, describe(problem, solution), solution.coefficients)
+    return Fit(
+        weights, bias, describe(problem, solution), solution.coefficients, (tasks.rows, solution.margins)
+    )
 
 
 def describe(problem: Problem, solution: Solution) -> dict[str, Any]:

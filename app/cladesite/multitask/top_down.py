@@ -9,9 +9,6 @@ from cladesite.multitask.settings import Method, MultitaskSettings
 from cladesite.multitask.tasks import Fit, Tasks, fit_svm
 from cladesite.progress import Progress, silent
 
-FRESH_COST_FACTOR = 1.0
-"""An SVM with no prior has further to go, and gets this many times the cost."""
-
 
 class Step(NamedTuple):
     nodes: list[str]
@@ -19,9 +16,6 @@ class Step(NamedTuple):
     members: frozenset[str]
     """The tasks that it learns from."""
     prior: str | None
-
-    def cost(self, cost: float) -> float:
-        return cost * (1 if self.prior else FRESH_COST_FACTOR)
 
     def prior_in(self, fits: Mapping[str, Fit]) -> Fit | None:
         return fits[self.prior] if self.prior else None
@@ -38,22 +32,19 @@ def plan(tasks: Tasks, method: Method, base: Mapping[str, Fit]) -> list[list[Ste
     if method == "union":
         return [[Step(present, frozenset(present), None)]]
 
-    below = defaultdict(set)
-    for name in present:
-        for node in tasks.tree.lineage(name):
-            below[node].add(name)
     levels: dict[int, list[Step]] = defaultdict(list)
     planned: dict[str | None, tuple[int, Step]] = {}
-    for node, parent in tasks.tree.parent.items():
-        if node not in below or (node in base and node not in present):
+    for node, organisms in tasks.tree.below(present).items():
+        if node in base and node not in present:
             continue
+        parent, members = tasks.tree.parent[node], frozenset(organisms)
         depth, above = planned.get(parent, (-1, None))
-        if above and above.members == below[node] and node not in base:
+        if above and above.members == members and node not in base:
             above.nodes.append(node)
             planned[node] = depth, above
         else:
             prior = node if node in base else parent or next(iter(base), None)
-            planned[node] = depth + 1, Step([node], frozenset(below[node]), prior)
+            planned[node] = depth + 1, Step([node], members, prior)
             levels[depth + 1].append(planned[node][1])
     return list(levels.values())
 

@@ -11,9 +11,9 @@ from cladesite.qp.problem import Subproblem, balanced
 from cladesite.qp.vectors import add_row, dot_row
 
 NAME = "coordinate"
-_ENTRIES = 60_000_000  # of the working set's feature rows, which bounds its memory
+_ENTRIES = 40_000_000  # of the working set's feature rows, which bounds its memory
 _MOST_SWEEPS = 100
-_BIAS_FREEDOM = 0.25  # the bias's share of k(x, x): more centres it sooner but shortens every step
+_BIAS_FREEDOM = 0.15  # the bias's share of k(x, x): more centres it sooner but shortens every step
 
 
 def working_set_size(row_size: int) -> int:

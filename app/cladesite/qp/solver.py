@@ -8,7 +8,7 @@ from cladesite.qp import coordinate, osqp
 from cladesite.qp.problem import Problem, Solution, Subproblem, balanced
 
 _MOST_ROUNDS = 2_000
-_NEAR = 0.25  # an example this close to the margin may come to matter within a round
+_NEAR = 0.15  # an example this close to the margin may come to matter within a round
 _AT_LIMIT = 1e-3  # as a share of the cost
 
 

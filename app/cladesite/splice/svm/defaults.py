@@ -22,8 +22,8 @@ _DONOR = _Layout(
     stretch=(-10, 15),
     consensus=(-3, 6),
     regions=(
-        Region(-150, -60, 3, 0.3),
-        Region(-60, -3, 3, 0.3),
+        Region(-150, -60, 4, 0.3),
+        Region(-60, -3, 4, 0.3),
         Region(6, 30, 3, 0.2),
         Region(30, 70, 3, 0.2),
         Region(70, 150, 3, 0.2),
@@ -37,8 +37,8 @@ _ACCEPTOR = _Layout(
         Region(-150, -70, 3, 0.2),
         Region(-70, -35, 3, 0.2),
         Region(-35, -3, 3, 0.2),
-        Region(0, 60, 3, 0.3),
-        Region(60, 150, 3, 0.3),
+        Region(0, 60, 4, 0.3),
+        Region(60, 150, 4, 0.3),
         Region(-110, -35, 5, 0.2),  # a short intron's donor
         Region(-40, -7, 5, 0.3),  # the branch point
         Region(-18, -2, 2, 0.2),  # an earlier AG would be used instead
@@ -46,11 +46,26 @@ _ACCEPTOR = _Layout(
 )
 
 
+_TABLE_FLANK = 200
+_TABLE_WIDENING = 20
+
+
 def default_kernel(kind: int, settings: SvmSettings) -> SiteKernel:
-    stretch, (first, last), regions = (_DONOR, _ACCEPTOR)[kind]
-    places = np.arange(*stretch) + 0.5
-    weights = 1 / (1 + np.abs(places - places.clip(first, last)) / _DECAY)
-    if settings.spectrum_order is not None:
-        order = settings.spectrum_order
+    return _kernel((_DONOR, _ACCEPTOR)[kind], settings)
+
+
+def table_kernel(kind: int, settings: SvmSettings) -> SiteKernel:
+    """For a table of windows. No gene-structure pass follows, so it reads further and counts hexamers."""
+    (start, stop), consensus, regions = (_DONOR, _ACCEPTOR)[kind]
+    hexamers = Region(-_TABLE_FLANK, 0, 6, 0.7), Region(0, _TABLE_FLANK, 6, 0.7)
+    stretch = start - _TABLE_WIDENING, stop + _TABLE_WIDENING
+    return _kernel(_Layout(stretch, consensus, (*regions, *hexamers)), settings)
+
+
+def _kernel(layout: _Layout, settings: SvmSettings) -> SiteKernel:
+    places = np.arange(*layout.stretch) + 0.5
+    weights = 1 / (1 + np.abs(places - places.clip(*layout.consensus)) / _DECAY)
+    order, regions = settings.spectrum_order, layout.regions
+    if order is not None:
         regions = tuple(region._replace(order=order) for region in regions if order)
-    return SiteKernel(settings.degree, stretch[0], tuple(weights.round(4).tolist()), regions)
+    return SiteKernel(settings.degree, layout.stretch[0], tuple(weights.round(4).tolist()), regions)

@@ -11,7 +11,7 @@ from cladesite.splice.svm.kernel import LONGEST_TABLED, SiteKernel
 from cladesite.splice.svm.long_words import long_margins, long_squares, number_words
 
 _CHUNK = 1024  # rows, whose feature numbers stay in the processor's cache
-_UNKNOWN = 4**LONGEST_TABLED  # as a base, makes every word that holds it too large for its table
+_UNKNOWN = 1 << 16
 
 
 class SiteFeatures:
@@ -23,14 +23,19 @@ class SiteFeatures:
         self._squares = np.concatenate([block.squares for block in kernel.blocks], dtype=np.float32)
         self._all_squares = np.concatenate([self._squares, *long_squares(kernel)], dtype=np.float32)
         self.row_size = len(self._all_squares)
-        self._layout = np.array(
-            [(b.order, b.start, len(b.squares), b.offset, b.positional * 4**b.order) for b in kernel.blocks]
-        )
+        layout = []
+        tables: list[int] = []
+        for block in kernel.blocks:
+            count, size = len(block.squares), 4**block.order
+            shift, mask = 2 * (LONGEST_TABLED - block.order), (size - 1) * (1 + _UNKNOWN)
+            layout.append((shift, mask, block.start, len(tables), count))
+            tables += [block.offset + place * size * block.positional for place in range(count)]
+        self._layout, self._tables = np.array(layout, np.uint32), np.array(tables, np.uint32)
 
     def tabled_vectors(self, windows: np.ndarray) -> Vectors:
         narrowest = np.uint16 if self.kernel.tabled <= 2**16 else np.uint32
         features = np.empty((len(windows), len(self._squares)), narrowest)
-        _number_kmers(windows, self._layout, features)
+        _number_kmers(windows, self._layout, self._tables, features)
         return Vectors(features, self._squares, self.kernel.tabled)
 
     def vectors(self, rows: np.ndarray) -> Vectors:
@@ -66,22 +71,22 @@ class SiteFeatures:
 
 
 @compiled
-def _number_kmers(windows: np.ndarray, layout: np.ndarray, features: np.ndarray) -> None:
-    """Unsigned indices spare each access a check for negative ones, and let the loops use vectors."""
-    u = np.uint64
-    width, longest = windows.shape[1], layout[:, 0].max()
-    words = np.empty((longest, width), np.int32)
+def _number_kmers(windows: np.ndarray, layout: np.ndarray, tables: np.ndarray, features: np.ndarray) -> None:
+    """Narrow unsigned integers let these loops use vector instructions."""
+    u = np.uint32
+    width = windows.shape[1]
+    # A word's bases take two bits each in its low half, and its Ns the same places in its high half.
+    letters, words = np.zeros(width + LONGEST_TABLED, u), np.empty(width, u)
     for row in range(len(windows)):
         for i in range(width):
-            words[0, i] = windows[row, i] if windows[row, i] < N else _UNKNOWN
-        for k in range(1, longest):
-            for i in range(width - k):
-                words[k, i] = words[k - 1, i] * 4 + words[0, u(i + k)]
-        column = 0
+            letters[i] = _UNKNOWN if windows[row, i] == N else windows[row, i]
+        for i in range(width):
+            word = u(0)
+            for k in range(LONGEST_TABLED):
+                word = u(word << u(2) | letters[i + k])
+            words[i] = word
         for block in range(len(layout)):
-            order, start, count, offset, stride = layout[block]
-            size = np.int32(1 << 2 * order)
+            shift, mask, start, column, count = layout[block]
             for i in range(count):
-                word = words[u(order - 1), u(start + i)]
-                features[row, u(column + i)] = np.int32(offset + i * stride + word) if word < size else ABSENT
-            column += count
+                kmer, table = u(words[start + i] >> (shift & u(15)) & mask), tables[column + i]
+                features[row, column + i] = u(table + kmer) if kmer < u(_UNKNOWN) else u(ABSENT)

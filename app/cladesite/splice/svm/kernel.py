@@ -61,11 +61,11 @@ class SiteKernel:
     """One for each base of that stretch, which is scaled to give k(x, x) = 1."""
     regions: tuple[Region, ...] = ()
 
-    @property
+    @cached_property
     def left(self) -> int:
         return -min([0, self.start, *(region.start for region in self.regions)])
 
-    @property
+    @cached_property
     def right(self) -> int:
         return max([0, self.start + len(self.position_weights), *(region.stop for region in self.regions)])
 
@@ -112,6 +112,15 @@ class SiteKernel:
             codes[max(first, 0) : last], (max(-first, 0), max(last - len(codes), 0)), constant_values=N
         )
         return sliding_window_view(stretch, self.left + self.right)[cuts - cuts.min()]
+
+    def within(self, left: int, right: int) -> "SiteKernel":
+        """This kernel, cut down to so many bases before and after the cut."""
+        start = max(self.start, -left)
+        weights = self.position_weights[start - self.start : max(right - self.start, 0)]
+        regions = [r._replace(start=max(r.start, -left), stop=min(r.stop, right)) for r in self.regions]
+        return SiteKernel(
+            self.degree, start, weights, tuple(r for r in regions if r.stop - r.start >= r.order)
+        )
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {

@@ -1,7 +1,7 @@
 """The SVMs of all nodes for one kind of site, at the precision at which they are stored."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,6 +55,22 @@ class SiteSvms:
 
     def scorer(self, node: str) -> SiteScorer:
         return SiteScorer(self.kernel, self.weights(node), self.svms[node].bias, self.support)
+
+    def with_copy(self, node: str, source: str) -> "SiteSvms":
+        """These SVMs, and `source`'s for `node` too if it has none."""
+        if node in self.svms:
+            return self
+        copy = self.svms[source]._replace(above=source, change=np.zeros_like(self.svms[source].change))
+        return replace(self, svms={**self.svms, node: copy})
+
+    def with_base_weight(self, place: int, base: int, weight: float) -> "SiteSvms":
+        """These SVMs with `weight` added to every margin that has this base at this place after the cut."""
+        first = self.nodes[0]  # all others are stored as changes from it
+        added = np.zeros(len(self.svms[first].change))
+        self.kernel.blocks[0].tables(added)[place - self.kernel.start, base] = weight
+        steps = np.rint(added / feature_values(self.kernel, len(added)) / self.step).astype(np.int32)
+        changed = self.svms[first]._replace(change=self.svms[first].change + steps)
+        return replace(self, svms={**self.svms, first: changed})
 
     def to_stored(self) -> tuple[dict[str, Any], Arrays]:
         nodes = [

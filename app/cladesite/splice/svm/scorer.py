@@ -11,11 +11,11 @@ import numpy as np
 from cladesite.compiled import kernel as compiled
 from cladesite.splice.dna import N
 from cladesite.splice.svm.features import SiteFeatures
-from cladesite.splice.svm.kernel import Block, SiteKernel
+from cladesite.splice.svm.kernel import LONGEST_TABLED, Block, SiteKernel
 from cladesite.splice.svm.long_words import long_margins, word_weights
 
 _LETTERS = N + 1
-_UNIT = 2.0**-20
+_UNIT = 2.0**-19
 _SPAN = 2048  # bases scored at a time, so that their prefix sums stay in the processor's cache
 _LONG_WORD_CUTS = 100_000
 
@@ -27,23 +27,33 @@ class SiteScorer:
         self.kernel, self.bias = kernel, bias
         self._weights, self._support, self._coefficients = weights, support, weights[kernel.tabled :]
         self._positional = [block for block in kernel.blocks if block.positional]
-        regional = [block for block in kernel.blocks if not block.positional]
-        self._order = max((block.order for block in self._positional), default=1)
-        self._region_order = max((block.order for block in regional), default=1)
+        self._tables = (
+            self._folded(),
+            *self._paired([block for block in kernel.blocks if not block.positional]),
+        )
 
-        folded = np.zeros((len(kernel.position_weights) * bool(kernel.degree), _LETTERS**self._order))
+    def _folded(self) -> np.ndarray:
+        order = max((block.order for block in self._positional), default=1)
+        folded = np.zeros(
+            (len(self.kernel.position_weights) * bool(self._positional), _LETTERS**order), np.int32
+        )
         for block in self._positional:
-            folded[: len(block.squares)] += self._widened(block, self._order)
-        spectra = np.zeros((len(regional), _LETTERS**self._region_order))
-        for table, block in zip(spectra, regional, strict=True):
-            table[:] = self._widened(block, self._region_order)
-        self._folded, self._spectra = (np.rint(table / _UNIT).astype(np.int32) for table in (folded, spectra))
-        bounds = [(block.start, block.start + len(block.squares)) for block in regional]
-        self._bounds = np.array(bounds, np.int64).reshape(-1, 2)
+            folded[: len(block.squares)] += self._widened(block, order)
+        return folded
+
+    def _paired(self, regions: list[Block]) -> tuple[np.ndarray, np.ndarray]:
+        """Tables that hold two regions in the halves of one integer, which halves the summing; their bounds."""
+        order, pairs = max((block.order for block in regions), default=1), (len(regions) + 1) // 2
+        spectra, bounds = np.zeros((pairs, _LETTERS**order), np.int64), np.zeros((pairs, 2, 2), np.uint32)
+        for number, block in enumerate(regions):
+            pair, half = divmod(number, 2)
+            spectra[pair] += self._widened(block, order)[0].astype(np.int64) << 32 * half
+            bounds[pair, half] = block.start, block.start + len(block.squares)
+        return spectra, bounds.reshape(pairs, 4)
 
     def _widened(self, block: Block, order: int) -> np.ndarray:
         """A block's tables for words of `order` letters, N among them, that begin with its k-mers."""
-        tables = block.tables(self._weights).reshape(-1, *[4] * block.order)
+        tables = np.rint(block.tables(self._weights) / _UNIT).astype(np.int32).reshape(-1, *[4] * block.order)
         with_n = np.pad(tables, [(0, 0), *[(0, 1)] * block.order]).reshape(len(tables), -1)
         return with_n.repeat(_LETTERS ** (order - block.order), axis=1)
 
@@ -55,10 +65,8 @@ class SiteScorer:
     def score_parts(self, codes: np.ndarray, cuts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The margin's weighted-degree part, with the bias, and its spectrum part."""
         kernel = self.kernel
-        positional, regional = _scan(
-            np.ascontiguousarray(codes), np.ascontiguousarray(cuts, np.int32), kernel.left, kernel.right,
-            kernel.left + kernel.start, self._folded, self._order, self._spectra, self._region_order, self._bounds,
-        )  # fmt: skip
+        codes, cuts = np.ascontiguousarray(codes), np.ascontiguousarray(cuts, np.int32)
+        positional, regional = _scan(codes, cuts, kernel.left, kernel.right, kernel.start, *self._tables)
         positional += np.float32(self.bias)
         for start in range(0, len(cuts) * kernel.has_long_words, _LONG_WORD_CUTS):
             some = slice(start, start + _LONG_WORD_CUTS)
@@ -89,7 +97,7 @@ class SiteScorer:
 
         It covers the weighted-degree stretch and its tabled words; `start` is relative to the cut.
         """
-        effects = np.zeros((len(self._folded), 4))
+        effects = np.zeros((len(self.kernel.position_weights), 4))
         for block in self._positional:
             tables = block.tables(self._weights)
             for place in range(block.order):
@@ -100,17 +108,6 @@ class SiteScorer:
 
 
 @compiled
-def _spell(letters: np.ndarray, order: int, words: np.ndarray) -> None:
-    """The number of the word of `order` letters that starts at each place."""
-    for i in range(len(words)):
-        words[i] = letters[i]
-    for k in range(1, order):
-        later = letters[k:]
-        for i in range(len(words)):
-            words[i] = words[i] * _LETTERS + later[i]
-
-
-@compiled
 def _scan(
     codes: np.ndarray,
     cuts: np.ndarray,
@@ -118,47 +115,71 @@ def _scan(
     right: int,
     first_place: int,
     folded: np.ndarray,
-    order: int,
     spectra: np.ndarray,
-    region_order: int,
     bounds: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Unsigned indices spare each access a check for negative ones."""
-    u = np.uint64
-    positional, regional = np.empty(len(cuts), np.float32), np.empty(len(cuts), np.float32)
-    width, overhang = left + right, max(order, region_order)
-    letters = np.empty(_SPAN + width + overhang, np.uint8)
-    words = np.empty(_SPAN + width, np.uint16)
-    prefix, totals = np.zeros(_SPAN + width + 1, np.int64), np.empty(_SPAN, np.int64)
+    """Score runs of nearby cuts together. Unsigned indices spare each access a check for negative ones."""
+    positional, regional = np.zeros(len(cuts), np.float32), np.zeros(len(cuts), np.float32)
+    width = left + right
+    letters, words = np.empty(_SPAN + width + LONGEST_TABLED, np.uint8), np.empty(_SPAN + width, np.uint16)
+    prefix, places = np.zeros(_SPAN + width + 1, np.int64), np.empty(_SPAN, np.uint32)
     start = 0
     while start < len(cuts):
         stop, origin = start + 1, cuts[start]
         while stop < len(cuts) and 0 < cuts[stop] - cuts[stop - 1] <= width and cuts[stop] - origin < _SPAN:
             stop += 1
-        size = cuts[stop - 1] - origin + width
-        letters[: size + overhang] = N
-        for i in range(max(left - origin, 0), min(size, len(codes) + left - origin)):
-            letters[u(i)] = codes[u(origin - left + i)]
-
-        _spell(letters, order, words[:size])
-        for site in range(start, stop):
-            here, total = cuts[u(site)] - origin + first_place, 0
-            for place in range(len(folded)):
-                total += folded[place, words[u(here + place)]]
-            positional[u(site)] = total * _UNIT
-
-        _spell(letters, region_order, words[:size])
-        totals[: stop - start] = 0
-        for region in range(len(spectra)):
-            begin, end = bounds[region]
-            total = prefix[begin] = 0
-            for i in range(begin, size - width + end):
-                total += spectra[region, words[u(i)]]
-                prefix[u(i + 1)] = total
-            for site in range(stop - start):
-                here = cuts[u(start + site)] - origin
-                totals[site] += prefix[u(here + end)] - prefix[u(here + begin)]
         for site in range(stop - start):
-            regional[u(start + site)] = totals[site] * _UNIT
+            places[site] = cuts[np.uint64(start + site)] - origin
+        size = cuts[stop - 1] - origin + width
+        letters[: size + LONGEST_TABLED] = N
+        for i in range(max(left - origin, 0), min(size, len(codes) + left - origin)):
+            letters[np.uint64(i)] = codes[np.uint64(origin - left + i)]
+        _spell(letters, folded.shape[1], words[:size])
+        _sum_positions(words[left + first_place :], places, folded, positional[start:stop])
+        _spell(letters, spectra.shape[1], words[:size])
+        _sum_regions(words, places, spectra, bounds, prefix, regional[start:stop])
         start = stop
     return positional, regional
+
+
+@compiled
+def _spell(letters: np.ndarray, vocabulary: int, words: np.ndarray) -> None:
+    """The number of the word that starts at each place."""
+    for i in range(len(words)):
+        words[i] = letters[i]
+    while vocabulary > _LETTERS:
+        letters, vocabulary = letters[1:], vocabulary // _LETTERS
+        for i in range(len(words)):
+            words[i] = words[i] * _LETTERS + letters[i]
+
+
+@compiled
+def _sum_positions(words: np.ndarray, places: np.ndarray, folded: np.ndarray, margins: np.ndarray) -> None:
+    for site in range(len(margins)):
+        total = 0
+        for i in range(len(folded)):
+            total += folded[i, words[places[site] + np.uint64(i)]]
+        margins[site] = total * _UNIT
+
+
+@compiled
+def _sum_regions(
+    words: np.ndarray,
+    places: np.ndarray,
+    spectra: np.ndarray,
+    bounds: np.ndarray,
+    prefix: np.ndarray,
+    margins: np.ndarray,
+) -> None:
+    for pair in range(len(spectra)):
+        low_start, low_stop, high_start, high_stop = bounds[pair]
+        begin, end = min(low_start, high_start), places[len(margins) - 1] + max(low_stop, high_stop)
+        total = prefix[begin] = 0
+        for i in range(np.uint64(begin), np.uint64(end)):
+            total += spectra[pair, words[i]]
+            prefix[i + np.uint64(1)] = total
+        for site in range(len(margins)):
+            here = places[site]
+            low = np.int32(prefix[here + low_stop] - prefix[here + low_start])
+            high = (prefix[here + high_stop] - prefix[here + high_start] + 2**31) >> 32
+            margins[site] += np.float32((low + high) * _UNIT)
