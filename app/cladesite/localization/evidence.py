@@ -11,7 +11,7 @@ from cladesite.localization.attributes import AttributeEncoder
 from cladesite.localization.embedding import embed
 from cladesite.localization.graph import Graph
 from cladesite.localization.records import Record, Remarks
-from cladesite.localization.sequence import sequence_features
+from cladesite.localization.sequence.features import sequence_features
 from cladesite.localization.settings import ATTRIBUTES, EMBEDDING, INTERACTIONS, SEQUENCE, EsmSize
 from cladesite.modelfile import Arrays, nested, prefixed
 from cladesite.progress import Progress, silent

@@ -7,6 +7,7 @@ from typing import Literal
 from cladesite.errors import UsageError
 from cladesite.stacking.plan import (
     ROW_KEEPING_LEARNERS,
+    TABLE_LEARNERS,
     GeneralizerName,
     LearnerName,
     Level0,
@@ -21,7 +22,7 @@ Recipe = Literal["auto", "carroll-cha"]
 EsmSize = Literal["8M", "35M", "150M", "650M"]
 
 _LEARNERS_BY_VIEW: dict[str, tuple[LearnerName, ...]] = {
-    ATTRIBUTES: ("logistic", "kernel-ridge", "neighbours", "extra-trees", "perceptron"),
+    ATTRIBUTES: TABLE_LEARNERS,
     INTERACTIONS: ("logistic",),
     SEQUENCE: ("logistic", "kernel-ridge", "perceptron"),
     EMBEDDING: ("logistic",),
@@ -68,7 +69,9 @@ class LocalizationSettings:
                 raise UsageError(
                     f"The learner {keeping[0]} stores training rows, which --parameters-only forbids."
                 )
-            members = [member for member in members if member.learner not in ROW_KEEPING_LEARNERS]
+            members = [m for m in members if m.learner not in ROW_KEEPING_LEARNERS]
+            # Boosting is slow to fit, but makes up for the kernel learner where features are many.
+            members += [Level0("boosting", (SEQUENCE,))] * (SEQUENCE in views and not chosen)
         recipe = _PLANS[self.recipe]
         return replace(
             recipe,

@@ -16,7 +16,7 @@ from cladesite.localization.records import Dataset, Record, Remarks, remarks_not
 from cladesite.localization.screening import screened_attributes
 from cladesite.localization.settings import ATTRIBUTES, INTERACTIONS, LocalizationSettings
 from cladesite.progress import Progress, portion, silent
-from cladesite.stacking.fitting import fit_stack
+from cladesite.stacking.fitting import fit_stack, one_thread
 from cladesite.stacking.report import describe_members
 from cladesite.stacking.scaling import Scaler
 from cladesite.stacking.stack import STACK
@@ -91,9 +91,10 @@ def _encode(
     )
     views = evidence.sequence_views(records, raw)
     if attributes := screened_attributes(dataset.attributes, labelled, dataset.trusted, notes):
-        evidence.attributes = AttributeEncoder.fit(attributes, records)
         remarks: Remarks = defaultdict(list)
-        views[ATTRIBUTES] = evidence.attributes.view(records, remarks)
+        with one_thread():
+            evidence.attributes = AttributeEncoder.fit(attributes, records)
+            views[ATTRIBUTES] = evidence.attributes.view(records, remarks)
         notes += remarks_notes(remarks, "Values left out, as too rare or as no number in a numeric column")
     return evidence, views
 

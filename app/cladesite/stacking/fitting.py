@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from cladesite.compiled import threaded_map
@@ -46,7 +47,7 @@ def fit_stack(
     plan: Plan,
     make_views: ViewMaker,
     targets: np.ndarray,
-    groups: np.ndarray | None = None,
+    groups: ArrayLike | None = None,
     threads: int | None = None,
     progress: Progress = silent,
 ) -> tuple[Stack, HeldOut]:

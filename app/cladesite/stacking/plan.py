@@ -23,6 +23,14 @@ Sampling = Literal["random", "equal", "equal-unweighted"]
 Split = Literal["folds", "half"]
 Level1Input = Literal["probabilities", "classes"]
 
+TABLE_LEARNERS: tuple[LearnerName, ...] = (
+    "logistic",
+    "kernel-ridge",
+    "neighbours",
+    "extra-trees",
+    "perceptron",
+)
+"""A diverse set for a table of anything."""
 ROW_KEEPING_LEARNERS = ("kernel-ridge", "neighbours", "nearest-match")
 """Their parameters are training rows."""
 SCALE_SENSITIVE_LEARNERS = ("logistic", "perceptron", "kernel-ridge", "neighbours")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cladesite.evaluation.folds import assign_folds
 from cladesite.stacking.examples import Examples
@@ -14,7 +15,7 @@ def rarest_classes(targets: np.ndarray) -> np.ndarray:
     return np.where(targets, targets.sum(0), np.inf).argmin(1)
 
 
-def folds_for(targets: np.ndarray, count: int, seed: int, groups: np.ndarray | None = None) -> np.ndarray:
+def folds_for(targets: np.ndarray, count: int, seed: int, groups: ArrayLike | None = None) -> np.ndarray:
     return assign_folds(rarest_classes(targets), count, seed, groups)
 
 

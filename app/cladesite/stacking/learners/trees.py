@@ -9,9 +9,7 @@ from cladesite.stacking.examples import Examples, softmax
 from cladesite.stacking.forest import Forest
 from cladesite.stacking.learners.linear import class_biases, scored_classes
 
-TREES = 150
-_ROWS_PER_LEAF_ROW = 1000
-"""Leaves grow with the data, so that a forest's size does not."""
+TREES = 100
 
 
 @dataclass(frozen=True)
@@ -20,24 +18,25 @@ class BoostedForest(Forest):
         return softmax(self.scores(features))
 
 
-def forest_options(examples: Examples) -> dict[str, Any]:
-    leaf_rows = 1 + len(examples) // _ROWS_PER_LEAF_ROW
-    return {"n_estimators": TREES, "min_samples_leaf": leaf_rows, "random_state": examples.seed}
+def leaf_rows(rows: int) -> int:
+    """Leaves grow with the data, so that a forest's size does not."""
+    return 1 + rows // 500
 
 
 def fit_extra_trees(examples: Examples) -> Forest:
     from sklearn.ensemble import ExtraTreesClassifier
 
-    return _fit_averaged(ExtraTreesClassifier(**forest_options(examples)), examples)
+    return _fit_averaged(ExtraTreesClassifier, examples)
 
 
 def fit_random_forest(examples: Examples) -> Forest:
     from sklearn.ensemble import RandomForestClassifier
 
-    return _fit_averaged(RandomForestClassifier(**forest_options(examples)), examples)
+    return _fit_averaged(RandomForestClassifier, examples)
 
 
-def _fit_averaged(estimator: Any, examples: Examples) -> Forest:
+def _fit_averaged(kind: Any, examples: Examples) -> Forest:
+    estimator = kind(TREES, min_samples_leaf=leaf_rows(len(examples)), random_state=examples.seed)
     forest = Forest.of_averaged(estimator.fit(*examples.labelled_rows()))
     values = np.zeros((len(forest.values), examples.class_count), np.float32)
     values[:, estimator.classes_] = forest.values

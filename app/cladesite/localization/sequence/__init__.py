@@ -1,0 +1,1 @@
+"""What a protein's sequence says about where it goes."""
