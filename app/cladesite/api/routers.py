@@ -2,13 +2,16 @@
 
 from fastapi import APIRouter
 
-from cladesite.api import files, jobs, localization, models, monitoring, splice
+from cladesite.api import files, jobs, localization, logos, models, monitoring, page, previews, splice
 
 ROUTERS: list[APIRouter] = [
     splice.router,
     localization.router,
     models.router,
+    logos.router,
     files.router,
+    previews.router,
     jobs.router,
     monitoring.router,
+    page.router,
 ]

@@ -1,0 +1,181 @@
+"""How training would read uploaded files, shown before any work is spent. Each preview runs the real reader."""
+
+import threading
+from abc import abstractmethod
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from cladesite.errors import DataError, LimitError
+from cladesite.formats.opening import open_binary
+from cladesite.services.files import Files
+from cladesite.services.localization_training import Column, LocalizationLearning
+from cladesite.services.splice_training import BareGenome, Name, SiteKind
+from cladesite.services.tasks import InputFile, Task
+
+LARGEST_FILE = 2**30
+"""Decompressed. A preview runs in the server's own process, which has no job's cap on memory."""
+_ROWS_SHOWN = 5
+_LETTERS_SHOWN = 40
+_one_at_a_time = threading.Lock()
+
+
+class ColumnHead(BaseModel):
+    name: str
+    cells: list[str] = Field(description="Its first few.")
+
+
+class Preview(BaseModel):
+    counts: dict[str, int] = Field(description="What was found: introns, tips, records and so on.")
+    notes: list[str] = Field(description="What was reconciled or left out, and why.")
+    columns: list[ColumnHead] = []
+    roles: dict[str, str] = Field({}, description="What each column serves as.")
+    classes: dict[str, int] = Field({}, description="The records in each class.")
+
+
+class Reading(Task):
+    @abstractmethod
+    def read(self) -> Preview: ...
+
+
+class GenomeReading(Reading, BareGenome):
+    kind: Literal["genome"]
+    annotation: InputFile | None = None
+    genetic_code: int = 1
+
+    def read(self) -> Preview:
+        from cladesite.splice.loading import load_genome
+
+        genome = load_genome(self.organism, self.fasta, self.annotation, self.genetic_code)
+        counts = {"contigs": len(genome.contigs), "bases": sum(map(len, genome.contigs))}
+        if self.annotation:
+            counts |= {"transcripts": len(genome.transcripts), "introns": len(genome.introns)}
+        return Preview(counts=counts, notes=genome.notes)
+
+
+class TreeReading(Reading):
+    kind: Literal["tree"]
+    tree: InputFile
+    organisms: list[Name] = Field([], max_length=1000, description="To look up in the tree.")
+
+    def read(self) -> Preview:
+        from cladesite.formats.newick import read_newick
+
+        tree = read_newick(self.tree)
+        found, notes = set(), []
+        for organism in self.organisms:
+            try:
+                found.add(tree.find(organism))
+            except DataError as error:
+                notes.append(str(error))
+        tips = len(tree.tips)
+        counts = {"tips": tips, "clades": len(tree.parent) - tips, "organisms found": len(found)}
+        return Preview(counts=counts, notes=notes)
+
+
+class WindowsReading(Reading):
+    kind: Literal["windows"]
+    windows: InputFile
+    organism: Name | None = None
+    site_kind: SiteKind | None = None
+    site_offset: int | None = Field(None, ge=0)
+
+    def read(self) -> Preview:
+        from cladesite.splice.dna import KINDS
+        from cladesite.splice.windows.table import read_windows
+
+        table = read_windows(self.windows, self.organism, self.site_kind, self.site_offset)
+        counts = {"organisms": len(table.organisms)}
+        for kind, aligned in table.kinds.items():
+            labels = aligned.examples.labels
+            counts |= {f"{KINDS[kind]}s": int(labels.sum()), f"{KINDS[kind]} decoys": int((~labels).sum())}
+        return Preview(counts=counts, notes=table.notes)
+
+
+class TableReading(Reading):
+    """The columns of a table or a protein FASTA, before any is chosen as the label."""
+
+    kind: Literal["table"]
+    records: InputFile
+    columns: list[Column] = []
+
+    def read(self) -> Preview:
+        from cladesite.formats.proteins import is_fasta, read_protein_table
+        from cladesite.formats.tables import read_table
+
+        fasta = is_fasta(self.records)
+        table = read_protein_table(self.records) if fasta else read_table(self.records, self.columns)
+        columns = [
+            ColumnHead(name=name, cells=[cell[:_LETTERS_SHOWN] for cell in cells[:_ROWS_SHOWN]])
+            for name, cells in zip(table.names, table.columns, strict=True)
+        ]
+        return Preview(
+            counts={"rows": len(table), "columns": len(columns)}, notes=table.notes, columns=columns
+        )
+
+
+class RecordsReading(Reading, LocalizationLearning):
+    """Takes the keys of a train_localization job."""
+
+    kind: Literal["records"]
+
+    def read(self) -> Preview:
+        from cladesite.localization.labels import labelled_records
+        from cladesite.localization.loading import load_dataset
+        from cladesite.localization.screening import screened_attributes
+
+        dataset = load_dataset(self.sources())
+        layout, notes = dataset.layout, dataset.notes
+        labelled = labelled_records(dataset, self.classes, self.multi_label, notes)
+        attributes = screened_attributes(dataset.attributes, labelled, dataset.trusted, notes)
+        named = {layout.id: "id", layout.sequence: "sequence", self.group: "group"}
+        roles = named | {each.name: each.type for each in attributes} | dict.fromkeys(layout.labels, "label")
+        counts = {
+            "records": len(dataset.records),
+            "labelled": len(labelled.records),
+            "attributes": len(attributes),
+            "sequences": sum(bool(record.sequence) for record in dataset.records),
+            "interactions": sum(len(edges.ends) for edges in dataset.edges),
+        }
+        return Preview(
+            counts=counts,
+            notes=notes,
+            roles={column: roles.get(column, "left out") for column in layout.columns},
+            classes=dict(zip(labelled.classes, labelled.targets.sum(0).tolist(), strict=True)),
+        )
+
+
+AnyReading = Annotated[
+    GenomeReading | TreeReading | WindowsReading | TableReading | RecordsReading, Field(discriminator="kind")
+]
+
+
+def preview(reading: Reading, files: Files) -> Preview:
+    """The reading names its files by id, as a job does."""
+    with _one_at_a_time, TemporaryDirectory() as scratch:
+        paths = {file_id: _lay_out(str(file_id), files, Path(scratch)) for file_id in reading.input_files()}
+        return reading.with_files(paths.__getitem__).read()
+
+
+def _lay_out(file_id: str, files: Files, scratch: Path) -> Path:
+    """Under the user's own name for it, which messages repeat."""
+    file = files.get(file_id)
+    path = scratch / file.id / file.name
+    path.parent.mkdir()
+    if file.size <= LARGEST_FILE:
+        files.storage.lay_out(file.id, path)
+        if _unpacks_within_limit(path):
+            return path
+    raise LimitError(f"{file.name} is too large to preview. Training reads it, and reports the same facts.")
+
+
+def _unpacks_within_limit(path: Path) -> bool:
+    try:
+        with open_binary(path, LARGEST_FILE) as stream:
+            while stream.read(2**20):
+                pass
+    except LimitError:
+        return False
+    return True

@@ -1,0 +1,36 @@
+// What the user sees while waiting, and when something fails.
+
+import { h, put } from "./dom.js";
+
+const newestWork = new WeakMap();
+
+export const failure = (message) => h("p.failure", { role: "alert" }, message);
+
+export const emptyState = (title, ...content) => h("div.empty", h("h2", title), content);
+
+/** Put what `work` returns into `node`, or else why it failed. Work that was started later wins. */
+export async function fill(node, work) {
+  const turn = Symbol();
+  newestWork.set(node, turn);
+  node.ariaBusy = "true";
+  const content = await Promise.resolve().then(work).catch((error) => failure(error.message));
+  if (newestWork.get(node) !== turn) return;
+  node.ariaBusy = null;
+  put(node, content);
+}
+
+/** Like `fill`, for results that a keyboard, a screen reader and a phone's screen should move on to. */
+export async function fillAndVisit(node, work) {
+  await fill(node, work);
+  node.tabIndex = -1;
+  node.focus({ preventScroll: true });
+  const { top } = node.getBoundingClientRect();
+  if (top < 0 || top > innerHeight / 2) node.scrollIntoView();
+}
+
+/** A probability as a small bar with its figure. */
+export function meter(share, text) {
+  const bar = h("span.bar", h("span"));
+  bar.firstChild.style.width = `${100 * share}%`;
+  return h("span.meter", bar, h("span.figure", text));
+}
