@@ -37,6 +37,12 @@ class Candidates(NamedTuple):
         )
 
     @classmethod
+    def at_ends(cls, start: np.ndarray, stop: np.ndarray, strand: np.ndarray) -> "Candidates":
+        """The left ends of some introns, and then their right ends."""
+        left_kind = np.where(strand == PLUS, DONOR, ACCEPTOR)
+        return cls(np.append(start, stop), np.tile(strand, 2), np.append(left_kind, 1 - left_kind))
+
+    @classmethod
     def joined(cls, parts: Sequence["Candidates"]) -> "Candidates":
         return cls.from_keys(np.concatenate([np.empty(0, np.int64), *(part.keys() for part in parts)]))
 

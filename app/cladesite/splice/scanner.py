@@ -10,7 +10,7 @@ from cladesite.errors import DataError, UsageError
 from cladesite.evaluation.calibration import sigmoid
 from cladesite.splice.batch import Batch, Candidates, find_candidates, pack
 from cladesite.splice.blocks import Block, Letters, blocks
-from cladesite.splice.dna import KINDS, MINUS, PLUS, STRANDS, decode, reverse_complement
+from cladesite.splice.dna import KINDS, PLUS, STRANDS, decode, reverse_complement
 from cladesite.splice.predictor import Context, Predictor
 from cladesite.splice.sites import Introns, ScanBatch, Sites
 from cladesite.splice.structure.grammar import CUT_OFF, LANE_STRAND, LEADER, TRAILER
@@ -137,7 +137,7 @@ def _paired(context: Context, candidates: Candidates, scores: np.ndarray) -> tup
     likely = candidates.take(context.likely).keys()
     by_key = np.argsort(likely)
     scale = (sigmoid(scores[context.likely]) / context.posteriors.sum(axis=1).clip(1e-12))[by_key]
-    ends = (Candidates(start, strand, strand).keys(), Candidates(stop, strand, MINUS - strand).keys())
-    weaker = np.minimum(*(scale[np.searchsorted(likely[by_key], keys)] for keys in ends))
+    ends = Candidates.at_ends(start, stop, strand).keys()
+    weaker = scale[np.searchsorted(likely[by_key], ends)].reshape(2, -1).min(axis=0)
     probability = np.bincount(intron, found.weight, len(start)) * weaker
     return start, stop, strand.astype(np.uint8), probability.astype(np.float32)

@@ -11,7 +11,6 @@ import numpy as np
 from cladesite.evaluation.folds import assign_folds
 from cladesite.splice.batch import Batch, Candidates, pack
 from cladesite.splice.composition import count_composition, gc_content
-from cladesite.splice.dna import ACCEPTOR, DONOR, PLUS
 from cladesite.splice.genome import Genome
 from cladesite.splice.structure.annotated import annotated_segments
 from cladesite.splice.structure.grammar import Segments
@@ -118,10 +117,7 @@ def _by_contig(rows: list[tuple[int, int, int, int]]) -> dict[int, np.ndarray]:
 
 
 def _intron_ends(introns: np.ndarray) -> Candidates:
-    start, stop, strand = introns.T
-    left_kind = np.where(strand == PLUS, DONOR, ACCEPTOR)
-    ends = Candidates(np.append(start, stop), np.tile(strand, 2), np.append(left_kind, 1 - left_kind))
-    return Candidates.from_keys(np.unique(ends.keys()))
+    return Candidates.from_keys(np.unique(Candidates.at_ends(*introns.T).keys()))
 
 
 def _sites_in(piece: Piece, sites: dict[int, Candidates], shift: int = 0) -> Candidates:
