@@ -14,7 +14,7 @@ from cladesite.settings import Settings
 
 # Whatever is not listed here needs the full key.
 _OPEN = re.compile(r"(GET|HEAD) /(|health|ready|docs|openapi\.json|favicon\.ico|(static|docs/assets)/.*)")
-_PREDICTING = re.compile(r"(GET|POST) /predict/.*|GET /(metrics|models(/[^/]+(/versions/[^/]+)?)?)")
+_PREDICTING = re.compile(r"(GET|POST) /predict/.*|GET /(metrics|models(/[^/]+(/versions/[^/]+(/logos)?)?)?)")
 _HOST = re.compile(r"(?:\[(?P<ipv6>[0-9a-f:.]+)\]|(?P<name>[a-z0-9.-]+))(?::[0-9]+)?")
 
 

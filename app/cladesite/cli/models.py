@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from cladesite.cli.program import group
 from cladesite.cli.running import OutputOption, opened_models, opened_output, say
 from cladesite.errors import UsageError, listing
+
+if TYPE_CHECKING:
+    from cladesite.registry.versions import VersionDetails
 
 commands = group("models", "List, inspect, export, import and delete stored models.")
 
@@ -32,12 +35,29 @@ def list_models(as_json: JsonOption = False, output: OutputOption = None) -> Non
 
 
 @commands.command()
-def show(model: ModelArgument, as_json: JsonOption = False, output: OutputOption = None) -> None:
+def show(
+    model: ModelArgument,
+    as_json: JsonOption = False,
+    as_html: Annotated[
+        bool, typer.Option("--html", help="Write the web page's report, as one file.")
+    ] = False,
+    output: OutputOption = None,
+) -> None:
     """Show a version's settings, members and held-out metrics."""
+    if as_json and as_html:
+        raise UsageError("Choose --json or --html.")
     with opened_models() as models:
-        details = models.details(model)
-    if as_json:
-        return _write(_json(details.model_dump()), output)
+        if as_html:
+            from cladesite.web.report import report_html
+
+            text = report_html(models, model)
+        else:
+            details = models.details(model)
+            text = _json(details.model_dump()) if as_json else _description(details)
+    _write(text, output)
+
+
+def _description(details: "VersionDetails") -> str:
     facts = [
         ("model", f"{details.name}@{details.version} ({details.kind})"),
         ("created", f"{details.created_at:%Y-%m-%d %H:%M} UTC, by {details.provenance.get('software')}"),
@@ -47,7 +67,7 @@ def show(model: ModelArgument, as_json: JsonOption = False, output: OutputOption
         *(("note", note) for note in details.notes),
     ]
     members = [(member.name, member.role, _figures(member.metrics)) for member in details.members]
-    return _write(_table(facts) + "\n\n" + _table([("member", "role", "held-out metrics"), *members]), output)
+    return _table(facts) + "\n\n" + _table([("member", "role", "held-out metrics"), *members])
 
 
 @commands.command()

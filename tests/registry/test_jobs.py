@@ -1,0 +1,103 @@
+"""The rules of the job records, without a worker; tests/deployment runs real ones."""
+
+import io
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from sqlalchemy import select
+
+from cladesite.errors import ConflictError, NotFoundError, UsageError
+from cladesite.jobs.heartbeat import MISSED_BEATS, Heartbeat
+from cladesite.registry import jobs, tables, workers
+from cladesite.registry.jobs import Attempt
+from cladesite.services.parsing import parse_task
+from cladesite.services.queue import JobQueue, QueueFullError
+
+pytestmark = pytest.mark.usefixtures("either_database", "no_starters")
+
+
+@pytest.fixture
+def scan(workspace, model_file):
+    workspace.models.add("rice", model_file())
+    upload = workspace.files.add("a.fa", io.BytesIO(b">a\nACGT\n"))
+    return parse_task({"kind": "scan", "model": "rice", "fasta": upload.id})
+
+
+def test_one_key_makes_one_job(workspace, scan):
+    with ThreadPoolExecutor(4) as pool:
+        ids = set(pool.map(lambda _: workspace.jobs.submit(scan, "key").id, range(8)))
+    assert [job.id for job in workspace.jobs.newest(None, 10, 0)] == list(ids)
+    with pytest.raises(ConflictError, match="Idempotency-Key"):
+        workspace.jobs.submit(scan.model_copy(update={"format": "bed"}), "key")
+
+
+def test_a_full_queue_refuses_until_there_is_room(workspace, scan):
+    queue = JobQueue(workspace.database, workspace.models, capacity=1)
+    first = queue.submit(scan, "key")
+    with pytest.raises(QueueFullError, match="limit of 1 jobs"):
+        queue.submit(scan)
+    assert queue.submit(scan, "key") == first
+    queue.cancel(first.id)
+    assert queue.submit(scan).status == "queued"
+
+
+def test_a_request_that_cannot_run_leaves_no_job(workspace, scan, example):
+    for change in ({"model": "maize"}, {"fasta": example / "new" / "Beta_nova.fa"}, {"fasta": "-"}):
+        with pytest.raises(NotFoundError):
+            workspace.jobs.submit(parse_task(scan.model_dump() | change))
+    with pytest.raises(UsageError, match="reserved"):
+        workspace.jobs.submit(parse_task({"kind": "train_splice", "name": "proteins", "windows": scan.fasta}))
+    assert workspace.jobs.newest(None, 10, 0) == []
+
+
+def test_what_a_job_needs_is_kept_until_it_ends(workspace, scan, model_file):
+    job, version = workspace.jobs.submit(scan), workspace.models.resolve("rice")
+    workspace.models.delete("rice")
+    workspace.files.delete(str(scan.fasta))
+    assert workspace.models.summaries() == workspace.files.newest(10, 0) == []
+    assert workspace.models.export(version) == model_file()
+    assert b"".join(workspace.files.storage.read(str(scan.fasta))) == b">a\nACGT\n"
+
+    workspace.jobs.cancel(job.id)
+    workspace.files.purge()
+    with workspace.database.reading() as connection:
+        assert connection.execute(select(tables.versions.c.id)).all() == []
+    assert list((workspace.settings.home / "files").iterdir()) == []
+
+
+def test_a_worker_that_was_given_up_changes_nothing(workspace, scan):
+    job = workspace.jobs.submit(scan)
+    first, second = Attempt(job.id, 1), Attempt(job.id, 2)
+    with workspace.database.writing() as connection:
+        assert jobs.start(connection, first) and not jobs.start(connection, second)
+        jobs.crash(connection, first, "Its worker died.")
+        assert jobs.due(connection) == [second]
+        assert not jobs.start(connection, first) and jobs.start(connection, second)
+        jobs.report(connection, second, 0.25, "Reading \0")
+        jobs.report(connection, first, 0.75, "Late")
+        jobs.succeed(connection, first, {})
+        jobs.crash(connection, first, "Again.")
+    job = workspace.jobs.get(job.id)
+    assert (job.status, job.progress, job.step) == ("running", 0.25, "Reading \\0")
+
+
+def test_shutdowns_do_not_count_as_failures(workspace, scan):
+    job = workspace.jobs.submit(scan)
+    with workspace.database.writing() as connection:
+        for end in [jobs.hand_back] * 5 + [jobs.crash] * jobs.MAX_FAILURES:
+            [attempt] = jobs.due(connection)
+            jobs.start(connection, attempt)
+            end(connection, attempt, "Why.")
+    assert workspace.jobs.get(job.id).error == "The job was given up after 3 attempts. Why."
+
+
+def test_only_a_silent_worker_is_taken_for_dead(workspace):
+    watcher, slow, silent = (Heartbeat(workspace.database) for _ in range(3))
+    silent.beat()
+    for _ in range(3):
+        slow.beat()
+        for _ in range(MISSED_BEATS):
+            watcher.beat()
+    with workspace.database.reading() as connection:
+        beats = workers.beats(connection)
+    assert beats == {watcher.worker_id: 3 * MISSED_BEATS - 1, slow.worker_id: 2}
