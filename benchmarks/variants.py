@@ -147,7 +147,7 @@ def speed(run: Bench) -> None:
 
     def rows() -> Iterator[tuple[str, ...]]:
         for options in "--format vcf", "--format tsv", "--format vcf --annotation genes.bed":
-            cost = run.cladesite(f"variants calls.vcf --genome genome.fa -o out {options}")
+            cost = run.cladesite(f"variants calls.vcf --genome genome.fa --threads 1 -o out {options}")
             yield (
                 f"`{options}`",
                 f"{VARIANTS / cost.seconds:,.0f}",

@@ -246,3 +246,22 @@ def test_example_is_seeded_and_replaces_nothing(cli, example, tmp_path):
     for path in example.rglob("*.*"):
         assert (tmp_path / "a" / path.relative_to(example)).read_bytes() == path.read_bytes()
     assert "not an empty folder" in cli("example", tmp_path / "a").err
+
+
+def test_compare_reports_each_method_for_each_organism(cli, example):
+    genomes = [
+        part
+        for name in ("Alpha_prima", "Beta_prima")
+        for part in (
+            "--genome",
+            name,
+            example / "genomes" / f"{name}.fa",
+            example / "genomes" / f"{name}.gff3",
+        )
+    ]
+    done = cli("compare", "splice", *genomes, "--method", "plain", "--method", "union", "--no-context")
+    assert {(row["organism"], row["method"]) for row in table(done.out)} == {
+        (organism, method)
+        for organism in ("Alpha_prima", "Beta_prima", "(mean)")
+        for method in ("plain", "union")
+    }, done.err

@@ -65,6 +65,7 @@ INTRON_DIALECTS = {
     "STAR with no strand": each_intron(lambda g, a, b: rows((g.contig, a + 1, b, 0, 0, 0, 5, 0, 30))),
     "junction BED12": each_intron(lambda g, a, b: bed12(g, [(a - 20, a), (b, b + 9)], 7, (a - 20, b + 9))),
     "BED6 all on one strand": each_intron(lambda g, a, b: rows((g.contig, a, b, ".", 4, "+"))),
+    "STAR through R": each_intron(lambda g, a, b: f'"{g.contig}",{a + 1:e},{b}.0,0,0,0,5,0,30\n'),
     "BED3": each_intron(lambda g, a, b: rows((g.contig, a, b))),
 }
 
@@ -176,6 +177,7 @@ def test_weak_junctions_are_left_out_and_counted(load):
             "line .*'ten' is not a whole number",
         ),
         (lambda text: text + "chr1\tx\texon\t9\t5\t.\t+\t.\tParent=a\n", "end 5 lies before the start 9"),
+        (lambda text: "chr1\tx\texon\tNA\t5\t.\t+\t.\tParent=a\n" + text, "line 1: 'NA' is not"),
         (lambda text: text + "chr1\tx\tex", "9 columns, and this has 3"),
         (lambda text: ">chr1\nACGT\n", "is not an annotation"),
         (lambda text: "<html>Not found</html>", "is not an annotation: line 1 starts '<html>"),

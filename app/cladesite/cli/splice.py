@@ -88,6 +88,7 @@ def variants(
         int, typer.Option(metavar="N", help="How far from a variant to look for sites.")
     ] = 50,
     format: Literal["vcf", "tsv"] = "vcf",
+    threads: ThreadsOption = None,
     output: OutputOption = None,
 ) -> None:
     """Score a VCF's alleles for the gain and loss of splice sites."""
@@ -102,5 +103,6 @@ def variants(
         model=model,
         organism=organism,
         distance=distance,
+        threads=threads,
         format=format,
     )

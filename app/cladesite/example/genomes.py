@@ -87,7 +87,7 @@ class _Sampler:
         return np.frombuffer(b"ACGT", np.uint8)[chosen].tobytes().decode()
 
     def background(self, length: int | np.integer) -> str:
-        return self._letters(np.tile(self._species.background, (length, 1)))
+        return self._letters(np.tile(self._species.background, (int(length), 1)))
 
     def _intron(self) -> str:
         """With the three exon bases before it and the one after it."""

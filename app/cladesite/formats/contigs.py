@@ -15,7 +15,7 @@ class ContigNames:
         for index, name in enumerate(names):
             self._spellings[_bare(name)].append(index)
         self._names = names
-        self._renamed: list[str] = []
+        self._renamed: dict[str, str] = {}
         self.missing: dict[str, None] = {}
         """The names that were not found, in order of appearance."""
 
@@ -26,7 +26,7 @@ class ContigNames:
         if len(alike) != 1:
             self.missing[name] = None
             return None
-        self._renamed.append(f"{name} as {self._names[alike[0]]}")
+        self._renamed[name] = f"{name} as {self._names[alike[0]]}"
         self._exact[name] = alike[0]
         return alike[0]
 
@@ -39,7 +39,7 @@ class ContigNames:
 
     def notes(self, fasta_name: str) -> Iterator[str]:
         if self._renamed:
-            yield f"Contig names were read as in {fasta_name}: {listing(self._renamed, 3)}."
+            yield f"Contig names were read as in {fasta_name}: {listing(self._renamed.values(), 3)}."
         if self.missing:
             yield f"Contigs that {fasta_name} lacks: {listing(self.missing, 5)}."
 

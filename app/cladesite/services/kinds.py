@@ -2,7 +2,7 @@
 
 from cladesite.services.localization_serving import EvaluateLocalization, Localize
 from cladesite.services.localization_training import CompareLocalization, TrainLocalization
-from cladesite.services.splice_evaluation import EvaluateSplice
+from cladesite.services.splice_evaluation import CompareSplice, EvaluateSplice
 from cladesite.services.splice_scan import Scan
 from cladesite.services.splice_training import TrainSplice
 from cladesite.services.splice_variants import Variants
@@ -13,6 +13,7 @@ TASKS: list[type[Task]] = [
     Scan,
     Variants,
     EvaluateSplice,
+    CompareSplice,
     TrainLocalization,
     Localize,
     EvaluateLocalization,

@@ -11,7 +11,7 @@ from cladesite.progress import Progress, portion
 from cladesite.services.models import Models
 from cladesite.services.splice_scan import Strand
 from cladesite.services.splice_serving import EXAMPLE_SEQUENCES, Sequence, Served, Serving, read_sequences
-from cladesite.services.tasks import InputFile, Options, Outcome, OutputTask
+from cladesite.services.tasks import InputFile, Options, Outcome, OutputTask, Threads
 
 if TYPE_CHECKING:
     from cladesite.splice.variants.genes import GeneIndex
@@ -45,6 +45,7 @@ class Variants(VariantOptions, OutputTask):
     genome: InputFile
     annotation: InputFile | None = Field(None, description="Gives each variant its genes and their strands.")
     format: Literal["vcf", "tsv"] = "vcf"
+    threads: Threads = None
 
     @property
     def output_name(self) -> str:
@@ -61,9 +62,8 @@ class Variants(VariantOptions, OutputTask):
         records = read_dna(self.genome, portion(progress, 0, _READING))
         reference = Reference((record.name, record.letters) for record in records)
         served = self.serve_genome(models, reference)
-        annotator = VcfAnnotator(
-            AlleleScorer(served.scanner, reference, self.distance, self._genes(reference))
-        )
+        scorer = AlleleScorer(served.scanner, reference, self.distance, self._genes(reference))
+        annotator = VcfAnnotator(scorer, self.threads)
         vcf = read_vcf(self.vcf, portion(progress, _READING, 1))
         source = f"{served.version}, node {served.scanner.node}, distance {self.distance}"
         for text in annotator.as_vcf(vcf, source) if self.format == "vcf" else annotator.as_table(vcf):

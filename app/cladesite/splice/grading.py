@@ -31,8 +31,8 @@ def grade(
         tally = Tally.total([tally, Tally.of(kind, real, score)])
         done += batch.bases
         progress(done / total, f"Scanning {genome.organism}")
-    for kind, name in enumerate(dna.KINDS):
-        if (figures := tally.figures(kind))["candidates"]:
+    for index, name in enumerate(dna.KINDS):
+        if (figures := tally.figures(index))["candidates"]:
             yield {"kind": name, **figures}
 
 

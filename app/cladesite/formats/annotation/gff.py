@@ -72,7 +72,7 @@ class GffReader:
 
     @staticmethod
     def recognises(fields: list[str]) -> bool:
-        return len(fields) >= 8 and (fields[3] + fields[4]).isdigit() and not fields[2].isdigit()
+        return len(fields) >= 8 and (fields[3] + fields[4]).isdigit() and not fields[6].isdigit()
 
     def add(self, fields: list[str]) -> None:
         if len(fields) < 8:

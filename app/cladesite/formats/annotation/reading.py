@@ -1,6 +1,9 @@
 """Recognising an annotation's dialect from its rows."""
 
-from collections.abc import Iterator
+import csv
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import get_args
@@ -13,17 +16,22 @@ from cladesite.formats.annotation.tables import PredictedIntronReader, StarReade
 from cladesite.formats.opening import name_of, read_lines
 
 Reader = GffReader | StarReader | PredictedIntronReader | BlockBedReader | IntronBedReader
+"""In the order in which they are tried."""
+Splitter = Callable[[str], list[str]]
+
 _MOST_TITLE_LINES = 5
+_HEADERS = ("#", "track ", "browser ", "sequence\tstart\t")
+_WHOLE_NUMBER_AS_FLOAT = re.compile(r"[0-9]{1,15}\.0|[1-9](\.[0-9]+)?e\+[01][0-9]")
 
 
 def read_annotation(path: Path) -> Annotation:
     source = name_of(path)
-    rows = _rows(path)
-    head = list(islice(rows, _MOST_TITLE_LINES + 1))
-    titles, reader = _recognise(head, source)
-    for number, fields in chain(head[titles:], rows):
+    lines = _feature_lines(path)
+    head = list(islice(lines, _MOST_TITLE_LINES + 1))
+    titles, split, reader = _recognise(head, source)
+    for number, line in chain(head[titles:], lines):
         try:
-            reader.add(fields)
+            reader.add(split(line))
         except RowError as error:
             raise DataError(f"{source}, line {number:,}: {error}.") from None
     annotation = reader.finish()
@@ -32,21 +40,45 @@ def read_annotation(path: Path) -> Annotation:
     return annotation
 
 
-def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+def _feature_lines(path: Path) -> Iterator[tuple[int, str]]:
     for number, line in read_lines(path):
         if line.startswith((">", "##FASTA")):
             return
-        if not line.startswith(("#", "track ", "browser ", "sequence\tstart\t")):
-            yield number, line.split("\t") if line.count("\t") > 1 else line.split()
+        if not line.startswith(_HEADERS):
+            yield number, line
 
 
-def _recognise(head: list[tuple[int, list[str]]], source: str) -> tuple[int, Reader]:
-    """How many lines precede the first row, and the reader for it."""
-    for titles, (_, fields) in enumerate(head):
-        for reader in get_args(Reader):
-            if reader.recognises(fields):
-                return titles, reader()
-    seen = f"line {head[0][0]} starts {' '.join(head[0][1])[:50]!r}" if head else "it has no feature rows"
-    raise DataError(
-        f"{source} is not an annotation: {seen}. Expected tab-separated GFF3, GTF, BED or STAR SJ.out.tab."
-    )
+def _split_as_written(line: str) -> list[str]:
+    return line.split("\t") if line.count("\t") > 1 else line.split()
+
+
+def _split_as_saved(separator: str, line: str) -> list[str]:
+    """A row that has been through R, pandas or a spreadsheet."""
+    cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True))
+    first, *rest = map(str.strip, cells)
+    return [
+        first,
+        *(f"{float(cell):.15g}" if _WHOLE_NUMBER_AS_FLOAT.fullmatch(cell) else cell for cell in rest),
+    ]
+
+
+def _recognise(head: list[tuple[int, str]], source: str) -> tuple[int, Splitter, Reader]:
+    """How many titles precede the first row, how to split a row, and the reader for it."""
+    for row, (_, line) in enumerate(head):
+        splitters: list[Splitter] = [partial(_split_as_saved, separator) for separator in "\t ,;"]
+        if GffReader.recognises(_split_as_written(line)) and not line.startswith('"'):
+            splitters = [_split_as_written]
+        for split in splitters:
+            for reader in get_args(Reader):
+                if reader.recognises(split(line)):
+                    damaged = (
+                        at for at in range(row) if _has_coordinates(split(head[at][1]), len(split(line)))
+                    )
+                    return next(damaged, row), split, reader()
+    seen = f"line {head[0][0]} starts {head[0][1][:50]!r}" if head else "it has no feature rows"
+    raise DataError(f"{source} is not an annotation: {seen}. Expected GFF3, GTF, BED or STAR SJ.out.tab.")
+
+
+def _has_coordinates(fields: list[str], columns: int) -> bool:
+    """Tells a damaged first row, which is an error, from a title."""
+    return abs(len(fields) - columns) <= 1 and any(map(str.isdigit, fields[1:5]))

@@ -65,7 +65,7 @@ class ScanCounter:
             found += f", introns {counts['introns']:,}"
         yield (
             f"Scanned: sequences {counts['sequences']:,}, bases {counts['bases']:,}. "
-            f"With probability {threshold:.2g} or more: {found}."
+            f"With probability {threshold:.6g} or more: {found}."
         )
         if counts["empty_sequences"]:
             yield f"Left out: FASTA titles with no sequence ({counts['empty_sequences']:,})."

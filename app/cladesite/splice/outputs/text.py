@@ -59,11 +59,9 @@ def spsc_rows(batch: ScanBatch, base_rates: Sequence[float]) -> Iterator[bytes]:
     """The offset counts the bases left of the cut, and the score is 2 log2(p / base rate)."""
     sites = batch.sites
     intron_to_the_right = sites.strand == sites.kind
-    inverse = 1 + np.exp(-np.maximum(sites.score, -30))
-    score = -2 * np.log2(inverse * np.array(base_rates, np.float32)[sites.kind])
-    return _render(
-        _SPSC, batch, sites.position - intron_to_the_right, score.clip(_LOWEST_SPSC, _HIGHEST_SPSC)
-    )
+    ratio = (1 + np.exp(-sites.score.clip(-30, 30))) * np.array(base_rates, np.float32).take(sites.kind)
+    score = (-2 * np.log2(ratio)).clip(_LOWEST_SPSC, _HIGHEST_SPSC)
+    return _render(_SPSC, batch, sites.position - intron_to_the_right, score)
 
 
 def lowest_useful_spsc(base_rates: Sequence[float]) -> float:

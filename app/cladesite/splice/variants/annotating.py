@@ -1,12 +1,13 @@
 """A VCF's alleles, scored in batches, as VCF, as a table or as JSON values."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from cladesite.compiled import threaded_map
 from cladesite.formats.rows import RowFormat
 from cladesite.formats.tables.cells import inert
 from cladesite.formats.vcf import ALT, CHROM, ID, INFO, POS, REF, Vcf, info_text
@@ -43,21 +44,24 @@ class _Scored(NamedTuple):
 
 
 class VcfAnnotator:
-    def __init__(self, scorer: AlleleScorer) -> None:
-        self._scorer = scorer
+    def __init__(self, scorer: AlleleScorer, threads: int | None = None) -> None:
+        self._scorer, self._threads = scorer, threads
         self.reasons: Counter[str] = Counter()
         """The alleles so far, by the reason that they have no score; the scored are under ''."""
 
     def _batches(self, vcf: Vcf) -> Iterator[_Scored]:
-        while rows := list(islice(vcf.rows, self._scorer.batch_size)):
-            owners, alleles = [], []
-            for owner, row in enumerate(rows):
-                for alt in row[ALT].split(","):
-                    owners.append(owner)
-                    alleles.append((row[CHROM], int(row[POS]), row[REF], alt))
-            effects = self._scorer.score(alleles)
-            self.reasons.update(effects.reasons)
-            yield _Scored(rows, owners, alleles, self._scorer.genes_of(alleles), effects)
+        batches = iter(lambda: list(islice(vcf.rows, self._scorer.batch_size)), [])
+        for batch in threaded_map(self._score, batches, self._threads):
+            self.reasons.update(batch.effects.reasons)
+            yield batch
+
+    def _score(self, rows: list[list[str]]) -> _Scored:
+        owners, alleles = [], []
+        for owner, row in enumerate(rows):
+            for alt in row[ALT].split(","):
+                owners.append(owner)
+                alleles.append((row[CHROM], int(row[POS]), row[REF], alt))
+        return _Scored(rows, owners, alleles, self._scorer.genes_of(alleles), self._scorer.score(alleles))
 
     def as_vcf(self, vcf: Vcf, source: str) -> Iterator[str]:
         """The same VCF with our INFO keys, in place of any from an earlier run; `source` names the model."""
@@ -125,8 +129,8 @@ def _infos(batch: _Scored) -> Iterator[str]:
 
 
 def describe_alleles(
-    scorer: AlleleScorer, alleles: list[Allele], strands: list[str | None]
-) -> Iterator[dict[str, object]]:
+    scorer: AlleleScorer, alleles: list[Allele], strands: Sequence[str | None]
+) -> Iterator[dict[str, Any]]:
     """Each allele with the table's columns, as JSON values."""
     for start in range(0, len(alleles), scorer.batch_size):
         rows = slice(start, start + scorer.batch_size)

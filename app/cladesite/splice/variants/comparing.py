@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.compiled import kernel
+from cladesite.splice.batch import Candidates
 from cladesite.splice.dna import DONOR
 from cladesite.splice.variants import EVENTS, MEASURES
 from cladesite.splice.variants.windows import Changes
@@ -12,6 +13,9 @@ from cladesite.splice.variants.windows import Changes
 DS, DP, BEFORE, AFTER = range(len(MEASURES))
 KNOWN_LOG_ODDS = 2.2
 """An annotated site starts from a probability of 0.9 or more, and moves by as much as its SVM does."""
+EXON_EDGE = 3
+"""The exon bases that belong to a site. Deeper in, the models read how coding an exon looks, and a new
+stop codon would pass for a weaker site."""
 _REFERENCE, _ALTERNATE = range(2)
 _NOWHERE = -1
 """A cut at which no window has a site."""
@@ -27,6 +31,28 @@ class WindowSites(NamedTuple):
     log_odds: np.ndarray
     edges: np.ndarray
     """Where each window's candidates begin."""
+
+
+@kernel
+def within_reach(
+    candidates: Candidates, bounds: np.ndarray, margin: int, distance: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows of the candidates that a change can affect, and their `cut` and `edges` for `WindowSites`."""
+    rows, cuts = np.empty((2, len(candidates.kind) + 1), np.int32)
+    edges = np.zeros(len(bounds) + 1, np.int64)
+    count, reach = 0, distance + 1
+    for window in range(len(bounds)):
+        start, stop = bounds[window, 0] + margin, bounds[window, 1] - margin
+        first = np.searchsorted(candidates.boundary, start - reach)
+        for row in range(first, np.searchsorted(candidates.boundary, stop + reach + 1)):
+            boundary, intron_follows = (
+                candidates.boundary[row],
+                candidates.strand[row] == candidates.kind[row],
+            )
+            rows[count], cuts[count] = row, boundary - start + reach
+            count += (boundary - stop if intron_follows else start - boundary) < EXON_EDGE
+        edges[window + 1] = count
+    return rows[:count], cuts[:count], edges
 
 
 @kernel

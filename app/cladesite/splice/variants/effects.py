@@ -8,7 +8,7 @@ import numpy as np
 from cladesite.splice import dna
 from cladesite.splice.scanner import Scanner
 from cladesite.splice.variants import EVENTS, MEASURES, windows
-from cladesite.splice.variants.comparing import DP, DS, WindowSites, largest_changes
+from cladesite.splice.variants.comparing import DP, DS, WindowSites, largest_changes, within_reach
 from cladesite.splice.variants.genes import NO_GENE, Gene, GeneIndex
 from cladesite.splice.variants.reference import Reference
 
@@ -77,19 +77,14 @@ class AlleleScorer:
         return Effects(reasons, values)
 
     def _compare(self, changes: windows.Changes, alt_codes: np.ndarray) -> np.ndarray:
-        flank = self._scanner.flank
-        batch = windows.pack_windows(self._reference.codes, alt_codes, changes, flank + self._distance + 1)
+        margin = self._scanner.flank + self._distance + 1
+        batch = windows.pack_windows(self._reference.codes, alt_codes, changes, margin)
         candidates = self._scanner.candidates(batch)
-        inner = batch.bounds + np.array([flank, 1 - flank])
-        first, last = np.searchsorted(candidates.boundary, inner.astype(np.int32)).T
-        counts = last - first
-        edges = np.cumsum(np.append(0, counts))
-        nearby = candidates.take(np.arange(edges[-1]) + np.repeat(first - edges[:-1], counts))
-        cuts = nearby.boundary - np.repeat(inner[:, 0], counts)
-        sites = WindowSites(
-            cuts, nearby.strand, nearby.kind, self._scanner.site_log_odds(batch, nearby), edges
-        )
+        rows, cuts, edges = within_reach(candidates, batch.bounds, margin, self._distance)
+        nearby = candidates.take(rows)
+        log_odds = self._scanner.site_log_odds(batch, nearby)
         known = self._genes.known_cuts if self._genes else np.empty(0, np.int64)
+        sites = WindowSites(cuts, nearby.strand, nearby.kind, log_odds, edges)
         return largest_changes(sites, changes, self._distance, known)
 
 

@@ -34,7 +34,7 @@ class GeneIndex:
             GeneModel(name, strand, ((start - reach, start), (stop, stop + reach)), None, 0, ".")
             for name, strand, start, stop, _ in annotation.junctions
         ]
-        cuts = set()
+        cuts: set[int] = set()
         for name, strand, exons, _, _, symbol in models:
             contig = self._contigs.find(name)
             if contig is None:
