@@ -7,8 +7,8 @@ import numpy as np
 from cladesite.qp.problem import Subproblem, balanced
 
 NAME = "osqp"
-WORKING_SET_SIZE = 400
-_ACCURACY = 1e-5
+WORKING_SET_SIZE = 200
+_ACCURACY = (1e-6, 1e-3)
 _ONE_AT_A_TIME = threading.Lock()  # cvxpy numbers its expressions from a shared counter
 
 
@@ -21,11 +21,12 @@ def best_steps(problem: Subproblem, enough: float, random: np.random.Generator) 
 
     vectors, tasks, similarity, residuals, lowest, highest = problem
     gram = vectors.gram() * similarity[np.ix_(tasks, tasks)]
+    accuracy = np.clip(enough / (100 * np.sum(highest - lowest)), *_ACCURACY)
     with _ONE_AT_A_TIME:
         steps = cvxpy.Variable(len(residuals))
         objective = cvxpy.quad_form(steps, cvxpy.psd_wrap(gram)) / 2 - residuals @ steps
         constraints = [steps >= lowest, steps <= highest, cvxpy.sum(steps) == 0]
         cvxpy.Problem(cvxpy.Minimize(objective), constraints).solve(
-            cvxpy.OSQP, eps_abs=_ACCURACY, eps_rel=_ACCURACY, polishing=False
+            cvxpy.OSQP, eps_abs=accuracy, eps_rel=accuracy, polishing=False
         )
     return balanced(np.clip(steps.value, lowest, highest))

@@ -7,9 +7,10 @@ import numpy as np
 from cladesite.qp import coordinate, osqp
 from cladesite.qp.problem import Problem, Solution, Subproblem, balanced
 
-_MOST_ROUNDS = 2_000
+_MOST_ROUNDS = 10_000
 _NEAR = 0.15  # an example this close to the margin may come to matter within a round
-_AT_LIMIT = 1e-3  # as a share of the cost
+_PATIENCE = 10  # rounds that bring the dual no higher, before rounding errors are taken to have won
+_NEGLIGIBLE = 0.01  # an objective so small that the prior was all but right
 
 
 def solve(
@@ -32,6 +33,7 @@ def solve(
     lower, upper = np.minimum(signs * problem.cost, 0), np.maximum(signs * problem.cost, 0)
     coefficients = np.zeros(count) if start is None else balanced(np.clip(start, lower, upper))
     weights = _weights(problem, tasks, coefficients)
+    duals: list[float] = []
 
     for round_number in range(_MOST_ROUNDS + 1):
         outputs = _outputs(problem, tasks, weights)
@@ -41,21 +43,23 @@ def solve(
         lowest, highest = lower - coefficients, upper - coefficients
         objective = np.sum(coefficients * outputs) / 2 + problem.cost * np.maximum(signs * residuals, 0).sum()
         gap = np.maximum(residuals * lowest, residuals * highest).sum()
-        converged = bool(gap <= tolerance * objective)
-        if converged or round_number == _MOST_ROUNDS:
+        scale = max(objective, min(problem.cost, _NEGLIGIBLE))
+        duals.append(np.sum(coefficients * (signs - problem.offsets - outputs / 2)))
+        stalled = round_number - np.argmax(duals) >= _PATIENCE
+        if gap <= tolerance * scale or stalled or round_number == _MOST_ROUNDS:
             break
-        size, slack = backend.working_set_size(features.row_size), _AT_LIMIT * problem.cost
+        size, slack = backend.working_set_size(features.row_size), tolerance * min(problem.cost, 1) / 10
         chosen = _working_set(residuals, highest > slack, lowest < -slack, size, random)
         subproblem = Subproblem(
             features.vectors(rows[chosen]), tasks[chosen], problem.similarity,
             residuals[chosen], lowest[chosen], highest[chosen],
         )  # fmt: skip
         steps = np.zeros(count)
-        steps[chosen] = backend.best_steps(subproblem, max(gap / 20, tolerance * objective), random)
+        steps[chosen] = backend.best_steps(subproblem, max(gap / 20, tolerance * scale), random)
         coefficients += steps
         weights += _weights(problem, tasks, steps)
 
-    relative_gap = float(gap / objective) if objective else 0.0
+    relative_gap = float(gap / scale)
     return Solution(
         weights,
         bias,
@@ -63,7 +67,7 @@ def solve(
         signs - residuals,
         float(objective),
         relative_gap,
-        converged,
+        relative_gap <= tolerance,
         backend.NAME,
     )
 
@@ -98,12 +102,13 @@ def _best_bias(residuals: np.ndarray, positives: int) -> float:
 def _working_set(
     residuals: np.ndarray, can_rise: np.ndarray, can_fall: np.ndarray, size: int, random: np.random.Generator
 ) -> np.ndarray:
-    """The examples keenest to rise and those keenest to fall; one cannot move without the other."""
+    """Examples that would rise and examples that would fall, for one cannot move without the other.
+
+    They are drawn at random: the worst violators are so alike that choosing them makes the solver zigzag.
+    """
     chosen = np.zeros(len(residuals), bool)
     for urge, able in ((residuals, can_rise), (-residuals, can_fall)):
-        keen = np.flatnonzero(able & (urge > -_NEAR))
-        if len(keen) > size // 2:
-            keen = random.permutation(keen)  # at the start all are tied
-            keen = keen[np.argpartition(-urge[keen], size // 2)[: size // 2]]
-        chosen[keen] = True
+        near = random.permutation(np.flatnonzero(able & (urge > -_NEAR)))
+        violators_first = np.argsort(urge[near] < 0, kind="stable")
+        chosen[near[violators_first[: size // 2]]] = True
     return np.flatnonzero(chosen)

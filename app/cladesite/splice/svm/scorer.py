@@ -42,7 +42,7 @@ class SiteScorer:
         return folded
 
     def _paired(self, regions: list[Block]) -> tuple[np.ndarray, np.ndarray]:
-        """Tables that hold two regions in the halves of one integer, which halves the summing; their bounds."""
+        """Tables and bounds. Two regions share the halves of one integer, which halves the summing."""
         order, pairs = max((block.order for block in regions), default=1), (len(regions) + 1) // 2
         spectra, bounds = np.zeros((pairs, _LETTERS**order), np.int64), np.zeros((pairs, 2, 2), np.uint32)
         for number, block in enumerate(regions):

@@ -180,8 +180,8 @@ def _aligned(
         )
     if lacking := len(examples.labels) - counts[kind, place]:
         table.notes.append(
-            f"{table.source}: {lacking:,} windows lack the {KINDS[kind]}'s motif. They were learnt from, but a "
-            "scan never scores such places, so they flatter the held-out figures."
+            f"{table.source}: {lacking:,} windows lack the {KINDS[kind]}'s motif. They were learnt from, "
+            "but a scan never scores such places, so they flatter the held-out figures."
         )
     return kind, AlignedWindows(examples, place + 2 * (kind == ACCEPTOR))
 
