@@ -220,12 +220,13 @@ def kills(deployment: Deployment, count: int = 200, deaths: int = 20) -> Rows:
         workers.append(deployment.worker())
     await_finished(count)
     jobs, seconds = listed(), time.perf_counter() - started
+    left = len(list((deployment.folder / "home" / "scratch").iterdir()))
     registered = [entry["job_id"] for entry in client.http.get(f"/models/{name}").json()["versions"]]
     yield (
         f"{count} jobs, workers killed {deaths} times",
         f"{dict(Counter(job['status'] for job in jobs))} in {seconds:.0f} s; "
         f"{sum(job['attempts'] - 1 for job in jobs)} restarts; {len(registered)} versions from "
-        f"{len(set(registered))} jobs; {len(list((deployment.folder / 'home/scratch').iterdir()))} scratch folders left",
+        f"{len(set(registered))} jobs; {left} scratch folders left",
     )
 
 

@@ -2,18 +2,15 @@
 
 import re
 
-import pytest
 import schemathesis
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from benchmarks.processes import Deployment
-from cladesite.api.app import create_app
 from cladesite.client import Client
 from cladesite.services.parsing import TASK_BY_TAG
-from cladesite.services.workspace import Workspace
-from cladesite.settings import Settings
 
 CHECKS = [
     not_a_server_error,
@@ -23,35 +20,25 @@ CHECKS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def app(tmp_path_factory):
-    workspace = Workspace(Settings(home=tmp_path_factory.mktemp("home"), database_url=None, api_key=None))
-    created = create_app(workspace)
-    created.state.warm = True
-    yield created
-    workspace.close()
+def test_generated_requests_get_documented_answers(api):
+    api.app.state.warm = True
+    schema = schemathesis.openapi.from_dict(api.app.openapi())
+    schema.app = api.app
 
+    @settings(
+        max_examples=10,
+        derandomize=True,
+        deadline=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(data=st.data())
+    def fuzz(operation, data):
+        case = data.draw(operation.as_strategy())
+        case.call_and_validate(base_url="http://localhost", checks=CHECKS)
 
-@pytest.fixture(scope="module")
-def schema(app):
-    loaded = schemathesis.openapi.from_dict(app.openapi())
-    loaded.app = app
-    return loaded
-
-
-lazy_schema = schemathesis.pytest.from_fixture("schema")
-
-
-@lazy_schema.parametrize()
-@settings(
-    max_examples=10,
-    derandomize=True,
-    deadline=None,
-    phases=[Phase.generate],
-    suppress_health_check=list(HealthCheck),
-)
-def test_generated_requests_get_documented_answers(case):
-    case.call_and_validate(base_url="http://localhost", checks=CHECKS)
+    for operation in schema.get_all_operations():
+        fuzz(operation.ok())
 
 
 class Examples:
@@ -132,5 +119,5 @@ def test_every_operation_has_an_example_that_works(api, home, example, tmp_path)
     [exported] = examples.send("GET", "/models/{name}/versions/{version}/export")
     examples.send("POST", "/models/{name}/versions", files={"file": exported.content})
     api.post("/models/my-model/versions", files={"file": exported.content})
-    for method, path in sorted(examples.unsent, key=lambda call: call[0] == "DELETE"):
+    for method, path in sorted(examples.unsent, key=lambda call: (call[0] == "DELETE", -len(call[1]))):
         examples.send(method, path)

@@ -72,7 +72,7 @@ def test_a_closed_pipe_ends_the_command_in_silence(fasta):
 
 def test_kernels_are_cached_in_the_home_when_the_package_is_read_only(cli, home, monkeypatch):
     monkeypatch.setattr(os, "environ", {"CLADESITE_HOME": str(home)})
-    monkeypatch.setattr(os, "access", lambda path, mode: False)
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
     cli("models", "list")
     assert os.environ["NUMBA_CACHE_DIR"] == str(home / "kernels")
 

@@ -38,7 +38,7 @@ class TestOnBothDatabases:
             Workspace()
 
     def test_processes_that_start_together_migrate_once(self):
-        script = "from cladesite.services.workspace import *; import alembic.command; print(); input(); Workspace()"
+        script = "import alembic.command, cladesite.services.workspace as w; print(); input(); w.Workspace()"
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         processes = [subprocess.Popen([sys.executable, "-uc", script], **pipes) for _ in range(3)]
         for process in processes:

@@ -1,5 +1,6 @@
 """Who may call what. It is decided before a byte of the body is read."""
 
+import functools
 import hmac
 import re
 from ipaddress import ip_address
@@ -18,6 +19,7 @@ _PREDICTING = re.compile(r"(GET|POST) /predict/.*|GET /(metrics|models(/[^/]+(/v
 _HOST = re.compile(r"(?:\[(?P<ipv6>[0-9a-f:.]+)\]|(?P<name>[a-z0-9.-]+))(?::[0-9]+)?")
 
 
+@functools.lru_cache(16)
 def is_loopback(host: str) -> bool:
     try:
         return ip_address(host).is_loopback
