@@ -93,10 +93,8 @@ def deeploc_rows(esm: EsmSize | None = None, parameters_only: bool = False) -> I
     held_out = Interval(model.metrics["accuracy"], *model.metrics["accuracy_interval"])
     yield name, "training folds", percent(held_out), model.metrics["calibration_error"]
     test = load_dataset(Sources(DATA / "deeploc/test.fasta.gz", ["header"]))
-    for record in test.records:
-        record.labels = [
-            label.rpartition("-")[0] for label in record.labels
-        ]  # -M, -S or -U: is it a membrane protein?
+    for record in test.records:  # Its labels end in -M, -S or -U, for membrane, soluble or unknown.
+        record.labels = [label.rpartition("-")[0] for label in record.labels]
     yield tested(name, model, test)
 
 
@@ -120,7 +118,7 @@ def against_peer(name: str, sources: Sources, folds: int) -> tuple[object, ...]:
 
 
 def peer_right(dataset: Dataset, settings: LocalizationSettings) -> np.ndarray:
-    """StackingClassifier on the same folds and features; a protein with several locations is a row for each."""
+    """StackingClassifier on the same folds and features, with a row for each location of a protein."""
     records, _, targets = labelled_records(dataset, (), settings.multi_label, [])
     model = train_localization(dataset, replace(settings, folds=2))
     features, groups = features_of(model, records), groups_of(records)

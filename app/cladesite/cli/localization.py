@@ -1,7 +1,7 @@
 """`cladesite localize`, and `train`, `evaluate` and `compare localization`."""
 
 from pathlib import Path
-from typing import Annotated, get_args
+from typing import Annotated, Literal, get_args
 
 import typer
 
@@ -108,6 +108,7 @@ def localize(
     interactions: Interactions = None,
     sequences: Sequences = None,
     explain: Annotated[bool, typer.Option("--explain", help="Add a column of reasons.")] = False,
+    format: Literal["tsv", "json"] = "tsv",
     output: OutputOption = None,
 ) -> None:
     """Predict where each protein of a table or a FASTA is."""

@@ -28,6 +28,7 @@ _NAMED_PAIRS = (
 )
 _USUAL_ENDS = ("gene1", "gene2", "protein1", "protein2", "node1", "node2", "INTERACTOR_A", "INTERACTOR_B")
 _FIRST_END = re.compile(r"(.*)([1a])(stringid)?")
+_UNNAMED = [[""] * width for width in (4, 3, 2)]
 _STRING_SCALE = 1000
 _SAMPLE_ROWS = 5000
 _MOST_TYPES = 30
@@ -56,7 +57,7 @@ class _Columns(NamedTuple):
 def read_edges(path: Path, is_known: Callable[[str], bool], notes: list[str]) -> Edges:
     """Where a file names its genes in several ways, the way with most known names is read."""
     expected = [*_TYPES, *_WEIGHTS, *_USUAL_ENDS, *chain(*_NAMED_PAIRS)]
-    table, rows = stream_table(path, expected=expected, layouts=[()])
+    table, rows = stream_table(path, expected=expected, layouts=_UNNAMED)
     sample = list(islice(rows, _SAMPLE_ROWS))
     if not sample or len(table.names) < 2:
         raise DataError(f"{table.source} lists no interactions: it needs rows with two gene names.")
@@ -85,9 +86,9 @@ def _collect(rows: Iterator[Row], columns: _Columns, table: Table) -> Edges:
         if location:
             locations[second] = location
     if unnamed:
-        table.notes.append(f"{table.source}: {unnamed:,} rows lack a gene name and were left out.")
+        table.notes.append(f"{table.source}: rows that lack a gene name, left out: {unnamed:,}.")
     if unweighted:
-        table.notes.append(f"{table.source}: {unweighted:,} weights are not numbers and count as missing.")
+        table.notes.append(f"{table.source}: weights that are no number, read as missing: {unweighted:,}.")
     scaled = np.array(weights, np.float32)
     if (
         columns.weight is not None

@@ -1,19 +1,27 @@
 """Predictions as users get them: JSON objects, or a tab-separated table."""
 
 from collections.abc import Iterator
-from itertools import compress, repeat
+from itertools import compress, islice, repeat
 from typing import Any
+
+import orjson
 
 from cladesite.formats.tables.cells import inert
 from cladesite.localization.model import LocalizationModel, Predictions
 from cladesite.localization.reasons import explain
 from cladesite.localization.records import Record
+from cladesite.progress import Progress, silent
 
 _DECIMALS = 6
+_RESULTS_AT_ONCE = 500
 
 
 def results(
-    model: LocalizationModel, records: list[Record], predictions: Predictions, reasons: bool = False
+    model: LocalizationModel,
+    records: list[Record],
+    predictions: Predictions,
+    reasons: bool = False,
+    progress: Progress = silent,
 ) -> Iterator[dict[str, Any]]:
     """`locations` comes only from a multi-label model, and `reasons` only when asked for."""
     probabilities = predictions.probabilities
@@ -22,7 +30,7 @@ def results(
         probabilities.argmax(1).tolist(),
         probabilities.round(_DECIMALS).tolist(),
         predictions.uncertain.tolist(),
-        explain(model, records, predictions) if reasons else repeat(None),
+        explain(model, records, predictions, progress) if reasons else repeat(None),
         strict=False,
     )
     for row, (record, best, shares, uncertain, why) in enumerate(rows):
@@ -42,15 +50,36 @@ def results(
         yield result
 
 
-def table_lines(model: LocalizationModel, answers: Iterator[dict[str, Any]], reasons: bool) -> Iterator[str]:
+def json_pieces(answers: Iterator[dict[str, Any]]) -> Iterator[bytes]:
+    """A JSON array in pieces, so that other threads get their turn meanwhile."""
+    separator = b"["
+    while some := list(islice(answers, _RESULTS_AT_ONCE)):
+        yield separator + orjson.dumps(some)[1:-1]
+        separator = b","
+    yield b"]"
+
+
+def table_lines(
+    model: LocalizationModel, answers: Iterator[dict[str, Any]], reasons: bool
+) -> Iterator[bytes]:
     extras = ["uncertain", *["locations"] * model.multi_label, "unknown_values", *["reasons"] * reasons]
-    yield "\t".join(["id", "localization", "probability", *map(inert, model.classes), *extras]) + "\n"
+    yield _line(["id", "localization", "probability", *map(inert, model.classes), *extras])
     for answer in answers:
         numbers = (
             f"{share:.{_DECIMALS}f}" for share in (answer["probability"], *answer["probabilities"].values())
         )
-        cells = [inert(answer["id"]), inert(answer["localization"]), *numbers]
-        yield "\t".join([*cells, *(_cell(answer[name]) for name in extras)]) + "\n"
+        yield _line(
+            [
+                inert(answer["id"]),
+                inert(answer["localization"]),
+                *numbers,
+                *(_cell(answer[name]) for name in extras),
+            ]
+        )
+
+
+def _line(cells: list[str]) -> bytes:
+    return ("\t".join(cells) + "\n").encode()
 
 
 def _cell(value: object) -> str:

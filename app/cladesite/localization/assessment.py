@@ -117,7 +117,7 @@ def evaluate(model: LocalizationModel, dataset: Dataset, progress: Progress = si
         ~known
     ).sum()
     rows = np.flatnonzero(known | (not limited))
-    predictions = model.with_edges(dataset.edges).predict([records[row] for row in rows], progress)
+    predictions = model.predict([records[row] for row in rows], progress)
     notes = [
         *dataset.notes,
         *(f"{what}: {count:,}." for what, count in counts.items() if count),

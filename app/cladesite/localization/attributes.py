@@ -36,6 +36,8 @@ class Attribute:
     values: list[str] = field(default_factory=list)
     commas: bool = False
     """Whether a comma separates values."""
+    doubt: float = 0.0
+    """How far towards the prior an answer belongs when this attribute had to be estimated."""
 
     @classmethod
     def of(cls, name: str, cells_by_record: list[list[str]]) -> "Attribute":
@@ -133,7 +135,8 @@ class AttributeEncoder:
         features[:, ~reader.numeric] = features[:, ~reader.numeric].clip(0, 1)
         features = np.hstack([features, ~known[:, reader.often_missing]])
         features[~present] = 0
-        return View(features, present, np.r_[reader.owners, len(self.attributes) + reader.often_missing])
+        trust = np.where(known | ~present[:, None], 1, [1 - each.doubt for each in self.attributes]).prod(1)
+        return View(features, present, reader.sources, trust)
 
     def to_stored(self) -> tuple[list[dict[str, Any]], Arrays]:
         arrays = prefixed("scaler", vars(self.scaler)) | prefixed("imputer", vars(self.imputer))
@@ -158,6 +161,7 @@ class _Reader:
         self.numeric = (types == "number")[self.owners]
         self.fillable = self.numeric | full[self.owners]
         self.often_missing = np.flatnonzero((types == "number") & ~full)
+        self.sources = np.r_[self.owners, len(attributes) + self.often_missing]
         # In a wide table, the yes-or-no column "Class Actins" stands for the value Actins of Class.
         self.targets: dict[str, tuple[int, str]] = {
             spelling_key(f"{attribute.name} {value}"): (place, value)

@@ -16,6 +16,7 @@ from cladesite.localization.columns import find_id, find_sequence, is_naming, se
 from cladesite.localization.labels import most_stated_first, read_label_map, row_labels
 from cladesite.localization.records import Dataset, Layout, Record
 
+_USUAL_COLUMNS = ("id", "gene", "gene id", "protein", "name", "accession", "sequence")
 _GENE_NAME_KEYS = ("GN", "gene", "locus_tag")
 
 
@@ -66,12 +67,8 @@ def load_dataset(sources: Sources, trained: Layout | None = None, labelled: bool
 
 
 def _read_table(sources: Sources, trained: Layout) -> Table:
-    expected = [
-        *sources.label,
-        *sources.features,
-        *sources.ignore,
-        *filter(None, [sources.id, sources.group]),
-    ]
+    named = [*sources.label, *sources.features, *sources.ignore, *filter(None, [sources.id, sources.group])]
+    expected = [*named, *_USUAL_COLUMNS]
     unlabelled = [name for name in trained.columns if name not in trained.labels]
     layouts = [trained.columns, unlabelled] if trained.columns else []
     return read_table(sources.records, sources.columns, expected, layouts)
@@ -110,9 +107,7 @@ def _rows_by_id(table: Table, id_column: str | None) -> dict[str, list[int]]:
     if not id_column:
         table.notes.append(f"{table.source}: no column names the records, so each row is one (see --id).")
     elif blanks := ids.count(""):
-        table.notes.append(
-            f"{table.source}: {blanks:,} rows have no {id_column}, and are named by their line."
-        )
+        table.notes.append(f"{table.source}: rows with no {id_column}, named by their line: {blanks:,}.")
     if len(rows) < len(table):
         table.notes.append(
             f"{table.source}: {len(table):,} rows make {len(rows):,} records, by column {id_column}."
@@ -208,7 +203,7 @@ def _join_sequences(dataset: Dataset, path: Path, names: dict[str, list[str]]) -
     ]
     if lacking := [record.id for record in dataset.records if not record.sequence]:
         dataset.notes.append(
-            f"{len(lacking):,} records have no sequence in {table.source}: {listing(lacking, 3)}."
+            f"Records with no sequence in {table.source}: {len(lacking):,} ({listing(lacking, 3)})."
         )
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from cladesite.localization.model import LocalizationModel, Predictions
 from cladesite.localization.records import Record
 from cladesite.localization.settings import SEQUENCE
+from cladesite.progress import Progress, silent
 
 MOST_FACTORS = 5
 _MOST_TRIED = 50
@@ -48,8 +49,11 @@ class Reasons:
         return "; ".join([*votes, *factors])
 
 
-def explain(model: LocalizationModel, records: list[Record], predictions: Predictions) -> Iterator[Reasons]:
+def explain(
+    model: LocalizationModel, records: list[Record], predictions: Predictions, progress: Progress = silent
+) -> Iterator[Reasons]:
     for start in range(0, len(records), _BATCH_RECORDS):
+        progress(start / len(records), "finding reasons")
         batch = records[start : start + _BATCH_RECORDS]
         probabilities = predictions.probabilities[start : start + _BATCH_RECORDS]
         yield from map(Reasons, _votes(model, batch), _factors(model, batch, probabilities))
@@ -84,11 +88,7 @@ def _trials(model: LocalizationModel, record: Record) -> Iterator[tuple[Factor, 
     """Each piece of a record's evidence, with the record as it is without it."""
     encoder, graph = model.evidence.attributes, model.evidence.graph
     for name in islice(filter(encoder.find, record.attributes), _MOST_TRIED) if encoder else ():
-        others = {other: cells for other, cells in record.attributes.items() if other != name}
-        yield (
-            Factor("attribute", name, " | ".join(record.attributes[name])),
-            replace(record, attributes=others),
-        )
+        yield Factor("attribute", name, " | ".join(record.attributes[name])), record.without(name)
     for partner, locations in islice(graph.partners(record).items(), _MOST_TRIED) if graph else ():
         factor = Factor("partner", partner, " | ".join(locations) or "location unknown")
         yield factor, replace(record, overlooked_partner=partner)

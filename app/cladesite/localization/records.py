@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from cladesite.errors import listing
@@ -33,6 +33,11 @@ class Record:
     group: str = ""
     overlooked_partner: str = ""
     """A partner to do without, to see how much it matters."""
+
+    def without(self, column: str) -> "Record":
+        return replace(
+            self, attributes={name: cells for name, cells in self.attributes.items() if name != column}
+        )
 
 
 @dataclass

@@ -7,7 +7,7 @@ from dataclasses import asdict
 import numpy as np
 
 from cladesite.errors import DataError, UsageError
-from cladesite.localization.attributes import AttributeEncoder
+from cladesite.localization.attributes import USUALLY_FILLED, AttributeEncoder
 from cladesite.localization.evidence import Evidence, raw_sequence_features
 from cladesite.localization.graph import Graph
 from cladesite.localization.labels import Labelled, labelled_records
@@ -19,8 +19,12 @@ from cladesite.progress import Progress, portion, silent
 from cladesite.stacking.fitting import fit_stack, one_thread
 from cladesite.stacking.report import describe_members
 from cladesite.stacking.scaling import Scaler
-from cladesite.stacking.stack import STACK
+from cladesite.stacking.stack import STACK, Stack
 from cladesite.stacking.views import View, Views
+
+_DOUBT_RECORDS = 300
+_MOST_DOUBTED = 50
+"""Among more attributes than this, none is leant on much."""
 
 
 def train_localization(
@@ -54,6 +58,8 @@ def train_localization(
     stack, held_out = fit_stack(
         plan, views_knowing, targets, groups_of(records), threads, portion(progress, encoded, 1)
     )
+    if evidence.attributes:
+        _measure_doubts(evidence.attributes, stack, records, views_knowing(np.ones(len(records), bool)))
     members, metrics = describe_members(stack, held_out, targets)
     metrics["class_sizes"] = targets.sum(0).tolist()
     low, high = metrics["accuracy_interval"]
@@ -117,3 +123,22 @@ def _graph(
         )
     notes.append(f"Interactions link {linked:,} of {len(records):,} labelled records to a known location.")
     return graph
+
+
+def _measure_doubts(encoder: AttributeEncoder, stack: Stack, records: list[Record], views: Views) -> None:
+    """An estimate in a gap looks as sure as a measurement, so the answers that rest on it are too sure.
+
+    For each usually filled attribute, finds the step towards the prior that brings the answers without it
+    closest to the answers with it.
+    """
+    rows = np.arange(len(records))[:: len(records) // _DOUBT_RECORDS + 1]
+    sample = {name: View(view.features[rows], view.present[rows]) for name, view in views.items()}
+    doubted = [attribute for attribute in encoder.attributes if attribute.filled >= USUALLY_FILLED]
+    with one_thread():
+        informed = stack.predict(sample)
+        for attribute in doubted if len(doubted) <= _MOST_DOUBTED else ():
+            lacking = encoder.view([records[row].without(attribute.name) for row in rows], defaultdict(list))
+            guessed = stack.predict(sample | {ATTRIBUTES: lacking._replace(trust=None)})
+            to_prior = stack.prior - guessed
+            step = np.sum((informed - guessed) * to_prior) / (np.square(to_prior).sum() + 1e-9)
+            attribute.doubt = round(float(np.clip(step, 0, 1)), 3)

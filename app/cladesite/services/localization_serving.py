@@ -1,7 +1,6 @@
 """Using a localization model: on a request's records, on files, and to measure it."""
 
 from collections.abc import Sequence
-from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Literal, NotRequired
 
 import orjson
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
 GENE_STARTER, SEQUENCE_STARTER = "yeast-genes", "proteins"
 MAX_RECORDS = 200_000
 MAX_EXPLAINED_RECORDS = 10_000
-_RESULTS_AT_ONCE = 500
 
 Value = str | int | float | bool | None
 Name = Annotated[str, Field(coerce_numbers_to_str=True)]
@@ -70,7 +68,7 @@ class LocalizationQuery(Options):
     explain: bool = Field(False, description="Add each view's vote, and the evidence that mattered.")
 
     def answer(self, models: Models) -> dict[str, Any]:
-        from cladesite.localization.answers import results
+        from cladesite.localization.answers import json_pieces, results
         from cladesite.localization.requests import to_record
 
         if self.explain and len(self.records) > MAX_EXPLAINED_RECORDS:
@@ -80,10 +78,7 @@ class LocalizationQuery(Options):
         records = [to_record(number, **entry) for number, entry in enumerate(self.records, 1)]
         version, model = models.localization(self.model or fitting_starter(models, records))
         predictions = model.predict(records)
-        answers = results(model, records, predictions, self.explain)
-        # In pieces, so that other requests get their turn meanwhile.
-        pieces = iter(lambda: orjson.dumps(list(islice(answers, _RESULTS_AT_ONCE)))[1:-1], b"")
-        listed = orjson.Fragment(b"[%s]" % b",".join(pieces))
+        listed = orjson.Fragment(b"".join(json_pieces(results(model, records, predictions, self.explain))))
         return {"model": version.label, "results": listed, "notes": predictions.notes}
 
 
@@ -102,7 +97,7 @@ class _ReadsForModel(RecordFiles):
     model: str | None = None
 
     def load(self, models: Models, labelled: bool) -> tuple["Loaded[LocalizationModel]", "Dataset"]:
-        """The model, and the records read as its training table was."""
+        """The model with the files' interactions added, and the records read as its own were."""
         from cladesite.formats.proteins import is_fasta
         from cladesite.localization.loading import load_dataset
 
@@ -112,6 +107,7 @@ class _ReadsForModel(RecordFiles):
         dataset = load_dataset(sources, loaded.model.layout, labelled)
         if not self.model and guess == GENE_STARTER:
             loaded = models.localization(fitting_starter(models, dataset.records))
+        loaded = loaded._replace(model=loaded.model.with_edges(dataset.edges))
         _check_fit(loaded, dataset)
         return loaded, dataset
 
@@ -119,7 +115,7 @@ class _ReadsForModel(RecordFiles):
 def _check_fit(loaded: "Loaded[LocalizationModel]", dataset: "Dataset") -> None:
     """Refuse files that hold nothing for this model, where every answer would be the same."""
     evidence = loaded.model.evidence
-    graph = loaded.model.with_edges(dataset.edges).evidence.graph
+    graph = evidence.graph
     if dataset.edges and not (graph and graph.labels.any()):
         dataset.notes.append(
             f"{loaded.version} stores no labels, so interactions count only with a localization column."
@@ -153,27 +149,24 @@ class Localize(_ReadsForModel, OutputTask):
 
     kind: Literal["localize"] = "localize"
     explain: bool = False
+    format: Literal["tsv", "json"] = "tsv"
 
     @property
     def output_name(self) -> str:
-        return "localizations.tsv"
+        return f"localizations.{self.format}"
 
     def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
-        from cladesite.localization.answers import results, table_lines
+        from cladesite.localization.answers import json_pieces, results, table_lines
 
         (version, model), dataset = self.load(models, labelled=False)
-        model, records = model.with_edges(dataset.edges), dataset.records
-        predicted = 0.1 if self.explain else 0.9
-        predictions = model.predict(records, portion(progress, 0, predicted))
-        for done, line in enumerate(
-            table_lines(model, results(model, records, predictions, self.explain), self.explain)
-        ):
-            output.write(line.encode())
-            if self.explain and not done % _RESULTS_AT_ONCE:
-                progress(predicted + (1 - predicted) * done / len(records), "finding reasons")
-        summary = (
-            f"{version} answered for {len(records):,} records; uncertain: {predictions.uncertain.sum():,}."
+        predicted = 0.1 if self.explain else 1
+        predictions = model.predict(dataset.records, portion(progress, 0, predicted))
+        answers = results(model, dataset.records, predictions, self.explain, portion(progress, predicted, 1))
+        output.writelines(
+            json_pieces(answers) if self.format == "json" else table_lines(model, answers, self.explain)
         )
+        uncertain = predictions.uncertain
+        summary = f"{version} answered for {len(uncertain):,} records; uncertain: {uncertain.sum():,}."
         notes = [*dataset.notes, *predictions.notes, summary]
         return Outcome.model_validate({"model": version.label, "notes": notes})
 

@@ -98,6 +98,9 @@ class Stack:
         for combiner, rows in assign_rows(self.combiners, views):
             for name, output in self._combined(combiner, outputs, rows).items():
                 outputs[name][rows] = output
+        for view in views.values():
+            if view.trust is not None:
+                outputs[STACK] += (1 - view.trust[:, None]) * (self.prior - outputs[STACK])
         return outputs
 
     def view_votes(self, views: Views) -> Outputs:

@@ -12,6 +12,8 @@ class View(NamedTuple):
     present: np.ndarray
     attributes: np.ndarray | None = None
     """As in `Examples`; by default each column is its own."""
+    trust: np.ndarray | None = None
+    """Below 1 where features are estimates: the answer then moves that much less far from the prior."""
 
 
 Views = Mapping[str, View]

@@ -11,6 +11,7 @@ from cladesite.formats.tables.rows import Row, usual_width
 
 _SEARCHED_ROWS = 30
 _JUDGED_COLUMNS = 100
+_FEW_ROWS = 10
 
 
 class Header(NamedTuple):
@@ -40,16 +41,23 @@ def find_header(sample: list[Row], expected: Collection[str], has_names: bool) -
     rows = [row.cells for row in sample]
     width = usual_width(sample[len(sample) // 3 :])
     fits = _fits(rows)
-    keys = {spelling_key(name) for name in expected if not name.isdigit()}
+    keys = {spelling_key(name) for name in expected if name and not name.isdigit()}
     matches = [len(keys & {spelling_key(cell.lstrip("#")) for cell in row}) for row in rows[:_SEARCHED_ROWS]]
-    place = max(range(len(matches)), key=lambda row: (matches[row], not _is_title(rows[row], width)))
-    if not matches[place] or (fits[place].like > 2 * fits[place].unlike and matches[place] < len(keys) / 2):
-        place = next((row for row in range(len(matches)) if not _is_title(rows[row], width)), 0)
-        fit = fits[place]
-        if not (fit.is_foreign and fit.words_among_numbers if has_names else fit.is_foreign or not fit.like):
-            titles = next(row for row in range(place + 1) if row == place or len(rows[row]) == width)
-            return Header(None, titles, titles)
-    return _with_second_row(rows, fits, place, width)
+    untitled = [place for place in range(len(matches)) if not _is_title(rows[place], width)] or [0]
+    # A value may be spelt like a column, as Essential is in the column Essential.
+    named = [
+        place
+        for place, count in enumerate(matches)
+        if count >= width / 2 or (count and not has_names and fits[place].like <= 2 * fits[place].unlike)
+    ]
+    if named:
+        return _with_second_row(rows, fits, max(named, key=lambda at: (matches[at], at in untitled)), width)
+    place, fit = untitled[0], fits[untitled[0]]
+    plainly = fit.is_foreign and (fit.words_among_numbers or (not fit.like and len(rows) > _FEW_ROWS))
+    if plainly or (not has_names and (fit.is_foreign or not fit.like)):
+        return _with_second_row(rows, fits, place, width)
+    titles = next(row for row in range(place + 1) if row == place or len(rows[row]) == width)
+    return Header(None, titles, titles)
 
 
 def _is_title(cells: list[str], width: int) -> bool:
@@ -64,7 +72,7 @@ def _with_second_row(rows: list[list[str]], fits: list[_Fit], place: int, width:
         names = ["", *names]  # R writes no name over its row names.
     below = fits[place + 1] if place + 1 < len(fits) else _Fit(0, 0, 0)
     if _has_gaps(names):
-        if below.is_foreign and below.unlike > 1:
+        if below.unlike >= max(2, below.like):
             return Header(_joined(names, rows[place + 1]), place, place + 2)
         if place and sum(map(bool, rows[place - 1])) > 1:
             return Header(_joined(rows[place - 1], names), place - 1, place + 1)

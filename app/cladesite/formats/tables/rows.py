@@ -5,6 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -47,26 +48,26 @@ def usual_width(rows: list[Row]) -> int:
 
 
 def _split(text: bytes, separator: str, source: str) -> Iterator[Row]:
-    lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(text), "utf-8")
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    row_lines: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for line in io.TextIOWrapper(io.BytesIO(text), "utf-8"):
+            row_lines.append(line.replace("\t", " ").strip() if separator == " " else line)
+            yield row_lines[-1]
+
+    parse = partial(csv.reader, delimiter=separator, skipinitialspace=True)
     line = 1
     try:
-        for cells in reader:
-            if reader.line_num > line and _swallows_rows(cells, separator):
-                raise csv.Error("a quotation mark is never closed")
+        for cells in parse(lines()):
+            if len(row_lines) > 1:
+                next(parse(row_lines, strict=True))  # A stray quotation mark must not swallow rows.
             if any(cells := [tidy(cell) for cell in cells]) and not cells[0].startswith(_CODE_FENCE):
                 yield Row(line, cells, separator == " ")
-            line = reader.line_num + 1
+            line += len(row_lines)
+            row_lines.clear()
     except csv.Error as error:
-        raise DataError(f"{source}, line {line:,}: {error}.") from error
-
-
-def _swallows_rows(cells: list[str], separator: str) -> bool:
-    """Whether a quoted cell runs over lines that have as many cells as its own row."""
-    later_lines = (line for cell in cells for line in cell.split("\n")[1:])
-    return separator == " " or any(line.count(separator) >= max(1, len(cells) - 1) for line in later_lines)
+        cause = "a quotation mark is never closed" if len(row_lines) > 1 else error
+        raise DataError(f"{source}, line {line:,}: {cause}.") from error
 
 
 def _regularity(text: bytes, separator: str) -> tuple[float, bool, int]:

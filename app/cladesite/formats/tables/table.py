@@ -111,13 +111,18 @@ def stream_table(
     full_stops = len(sample[0].cells) > 1 and all(row.cells[-1].endswith(".") for row in sample)
     if full_stops:
         sample, rows = list(map(_without_full_stop, sample)), map(_without_full_stop, rows)
-    header = find_header(sample, expected, has_names=bool(names or layouts))
+    supplied = next((each for each in [names, *layouts] if _spans(each, sample[len(sample) // 3 :])), None)
+    header = find_header(sample, expected, has_names=bool(names or supplied))
     body = sample[header.first_data_row :]
     if header.title_rows:
-        notes.append(f"{source}: {header.title_rows} title or comment lines above the table were left out.")
+        notes.append(f"{source}: title or comment lines above the table, left out: {header.title_rows}.")
     if header.first_data_row - header.title_rows == 2:
         notes.append(f"{source}: line {sample[header.first_data_row - 1].line} is a second header row.")
-    found = header.names or _supplied_names(source, body, names, layouts)
+    if names and not header.names and supplied is not names:
+        raise DataError(
+            f"{source} has {usual_width(sample)} columns, but {len(names)} are named: {listing(names)}."
+        )
+    found = header.names or supplied or [""] * usual_width(body)
     table = Table(source, _distinct(found), notes=notes, has_header=header.names is not None)
     return table, _even_rows(chain(body, rows), table)
 
@@ -134,15 +139,10 @@ def _without_full_stop(row: Row) -> Row:
     return row._replace(cells=[*row.cells[:-1], row.cells[-1].removesuffix(".").rstrip()])
 
 
-def _supplied_names(
-    source: str, body: list[Row], names: Sequence[str], layouts: Sequence[Sequence[str]]
-) -> Sequence[str]:
-    width = usual_width(body)
-    filled = max(place for row in body for place, cell in enumerate(row.cells, 1) if cell or place == 1)
-    if names and not min(filled, width) <= len(names) <= width:
-        raise DataError(f"{source} has {width} columns, but {len(names)} are named: {listing(names)}.")
-    fitting = (layout for layout in layouts if min(filled, width) <= len(layout) <= width)
-    return names or next(fitting, [""] * width)
+def _spans(names: Sequence[str], rows: list[Row]) -> bool:
+    """Whether there is a name for each column, empty ones at the end aside."""
+    width = usual_width(rows)
+    return 0 < len(names) <= width and not any(any(row.cells[len(names) : width]) for row in rows)
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
@@ -176,9 +176,9 @@ def _even_rows(rows: Iterator[Row], table: Table) -> Iterator[Row]:
             short += [row.line] * (len(row.cells) < width)
             yield Row(row.line, row.cells[:width] + [""] * (width - len(row.cells)))
     if comments:
-        table.notes.append(f"{table.source}: {comments:,} comment lines were left out.")
+        table.notes.append(f"{table.source}: comment lines, left out: {comments:,}.")
     if short:
         table.notes.append(
-            f"{table.source}: {len(short):,} rows have fewer than {width} cells, and their last columns "
-            f"count as empty (line {listing(short, 3)})."
+            f"{table.source}: rows with fewer than {width} cells, whose last columns count as empty: "
+            f"{len(short):,} (line {listing(short, 3)})."
         )

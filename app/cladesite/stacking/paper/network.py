@@ -1,6 +1,5 @@
 """The paper's network: one sigmoid hidden unit, and a Bernoulli output for each class but the first."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,8 +16,8 @@ STEADY_ITERATIONS = 10
 """Training halts once the misclassification rate has stood still for this long. One iteration, as the
 paper words it, would halt at the start, while every row still gets the commonest class."""
 _RATE_TOLERANCE = 1e-4
-_DAMPING = 1e-2
-"""A trace of weight decay: Levenberg-Marquardt needs at least as many residuals as weights."""
+_RIDGE = 1e-6
+"""Dummy columns that sum to 1 would leave the curvature singular."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,7 @@ class _Objective:
         self.features = examples.features.astype(float)
         self.with_bias = np.c_[self.features, np.ones(len(examples))]
         self.targets, self.weights = examples.targets[:, 1:], examples.weights[:, None]
+        self.labels = examples.targets.argmax(1)
         size = self.with_bias.shape[1] + 2 * self.targets.shape[1]
         self.start = np.random.default_rng(examples.seed).uniform(-0.5, 0.5, size)
 
@@ -52,77 +52,52 @@ class _Objective:
         inputs, outputs = np.split(values, [self.with_bias.shape[1]])
         return OneUnitNetwork(inputs, outputs.reshape(2, -1))
 
-    def _terms(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """Each output's error and its slope in the log-odds; the unit, and the log-odds' slope in its sum."""
+    def minimised(self, **optimiser: Any) -> OneUnitNetwork:
+        from scipy.optimize import minimize
+
+        rates: list[float] = []
+
+        def halt_when_steady(intermediate_result: Any) -> None:
+            predicted = self.network(intermediate_result.x).predict(self.features).argmax(1)
+            rates.append(np.average(predicted != self.labels, weights=self.weights[:, 0]))
+            recent = rates[-STEADY_ITERATIONS:]
+            if len(recent) == STEADY_ITERATIONS and np.ptp(recent) <= _RATE_TOLERANCE * recent[0]:
+                raise StopIteration
+
+        limits = {"options": {"maxiter": MAX_ITERATIONS}, "callback": halt_when_steady}
+        return self.network(minimize(self.error_and_gradient, self.start, jac=True, **limits, **optimiser).x)
+
+    def error_and_gradient(self, values: np.ndarray) -> tuple[float, np.ndarray]:
         network = self.network(values)
         unit, log_odds = network.forward(self.features)
         errors = self.weights * (np.logaddexp(0, log_odds) - self.targets * log_odds)
         slopes = self.weights * (sigmoid(log_odds) - self.targets)
-        return errors, slopes, unit, unit * (1 - unit) * network.outputs[0]
+        at_unit = slopes @ network.outputs[0] * (unit * (1 - unit))[:, 0]
+        return errors.sum(), np.r_[at_unit @ self.with_bias, (slopes * unit).sum(0), slopes.sum(0)]
 
-    def error_and_gradient(self, values: np.ndarray) -> tuple[float, np.ndarray]:
-        errors, slopes, unit, through_unit = self._terms(values)
-        gradient = (slopes * through_unit).sum(1) @ self.with_bias, (slopes * unit).sum(0), slopes.sum(0)
-        return errors.sum(), np.concatenate(gradient)
-
-    def residuals(self, values: np.ndarray) -> np.ndarray:
-        """Deviance residuals: half their summed squares is the error."""
-        return np.r_[np.sqrt(2 * self._terms(values)[0] + 1e-12).ravel(), _DAMPING * values]
-
-    def jacobian(self, values: np.ndarray) -> np.ndarray:
-        errors, slopes, unit, through_unit = self._terms(values)
-        scale = (slopes / np.sqrt(2 * errors + 1e-12))[:, :, None]
-        own_output = scale * np.eye(errors.shape[1])
-        blocks = (
-            scale * through_unit[:, :, None] * self.with_bias[:, None],
-            own_output * unit[:, None],
-            own_output,
-        )
-        return np.r_[np.concatenate(blocks, 2).reshape(-1, len(values)), _DAMPING * np.eye(len(values))]
+    def gauss_newton(self, values: np.ndarray) -> np.ndarray:
+        """The error's curvature with the network taken as linear in its weights."""
+        network = self.network(values)
+        unit, log_odds = network.forward(self.features)
+        spreads = np.sqrt(self.weights * sigmoid(log_odds) * sigmoid(-log_odds))
+        through_unit = unit * (1 - unit) * self.with_bias
+        curvature = _RIDGE * np.eye(len(values))
+        inputs, outputs = len(network.inputs), len(spreads.T)
+        for output, (gain, spread) in enumerate(zip(network.outputs[0], spreads.T, strict=True)):
+            slopes = spread[:, None] * np.hstack([gain * through_unit, unit, np.ones_like(unit)])
+            moved = [*range(inputs), inputs + output, inputs + outputs + output]
+            curvature[np.ix_(moved, moved)] += slopes.T @ slopes
+        return curvature
 
 
 def fit_quasi_newton(examples: Examples) -> OneUnitNetwork:
-    from scipy.optimize import minimize
-
-    objective = _Objective(examples)
-    result = minimize(
-        objective.error_and_gradient,
-        objective.start,
-        jac=True,
-        method="L-BFGS-B",
-        options={"maxiter": MAX_ITERATIONS, "maxcor": MAX_ITERATIONS // 2},
-        callback=_halt_when_steady(objective, examples),
-    )
-    return objective.network(result.x)
-
-
-def _halt_when_steady(objective: _Objective, examples: Examples) -> Callable[[Any], None]:
-    labels = examples.targets.argmax(1)
-    rates: list[float] = []
-
-    def check(intermediate_result: Any) -> None:
-        predicted = objective.network(intermediate_result.x).predict(objective.features).argmax(1)
-        rates.append(np.average(predicted != labels, weights=examples.weights))
-        recent = rates[-STEADY_ITERATIONS:]
-        if len(recent) == STEADY_ITERATIONS and np.ptp(recent) <= _RATE_TOLERANCE * recent[0]:
-            raise StopIteration
-
-    return check
+    return _Objective(examples).minimised(method="L-BFGS-B")
 
 
 def fit_levenberg_marquardt(examples: Examples) -> OneUnitNetwork:
-    from scipy.optimize import least_squares
-
+    """Gauss-Newton steps within a trust region, which is Moré's form of the method."""
     objective = _Objective(examples)
-    result = least_squares(
-        objective.residuals,
-        objective.start,
-        objective.jacobian,
-        method="lm",
-        x_scale=1,
-        max_nfev=MAX_ITERATIONS,
-    )
-    return objective.network(result.x)
+    return objective.minimised(method="trust-exact", hess=objective.gauss_newton)
 
 
 def fit_hybrid(examples: Examples) -> OneUnitNetwork:

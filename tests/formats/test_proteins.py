@@ -1,0 +1,68 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cladesite.errors import CladesiteError, DataError, LimitError
+from cladesite.formats.locations import compartment, location_terms
+from cladesite.formats.proteins import MAX_RESIDUES, clean_protein, other_names, read_protein_table
+
+
+def test_rare_letters_case_spacing_and_a_final_stop_are_accepted():
+    assert clean_protein("mbj oux\nZK*", "P1") == "MBJOUXZK"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("MK-V", "'-' at position 3.*alignment gaps"),
+        ("MKé", "'É' at position 3"),
+        ("ACGT" * 20, "looks like DNA"),
+    ],
+)
+def test_what_is_no_protein_is_refused(text, cause):
+    with pytest.raises(DataError, match=f"P1 .*{cause}"):
+        clean_protein(text, "P1")
+
+
+def test_an_impossible_length_is_refused():
+    with pytest.raises(LimitError):
+        clean_protein("M" * (MAX_RESIDUES + 1), "P1")
+
+
+def test_titles_become_columns(tmp_path):
+    path = tmp_path / "proteins.fa"
+    path.write_text(">P1 Nucleus fold=0\nMK\nV\n>sp|P2|X_YEAST Kinase 1 OS=Baker's yeast GN=KIN1\nMA*\n")
+    table = read_protein_table(path)
+    assert dict(zip(table.names, table.columns, strict=True)) == {
+        "id": ["P1", "sp|P2|X_YEAST"],
+        "header": ["Nucleus", "Kinase"],
+        "fold": ["0", ""],
+        "OS": ["", "Baker's yeast"],
+        "GN": ["", "KIN1"],
+        "sequence": ["MKV", "MA"],
+    }
+
+
+def test_uniprot_and_string_names_have_parts():
+    names = ["sp|P2|X_YEAST", "4932.YAL001C", "AT1G01010.1"]
+    assert list(map(other_names, names)) == [["P2", "X_YEAST"], ["YAL001C"], []]
+
+
+def test_uniprot_text_gives_locations_without_topology_evidence_or_notes():
+    text = (
+        "SUBCELLULAR LOCATION: [Isoform 1]: Mitochondrion inner membrane {ECO:0000269|PubMed:1.2}; "
+        "Multi-pass membrane protein. Nucleus, nucleolus. Note=Not in the Cytoplasm.; "
+        "SUBCELLULAR LOCATION: Isoform 2: Secreted."
+    )
+    assert list(map(compartment, location_terms(text))) == ["Mitochondrion", "Nucleus", "Secreted"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=80)
+@given(st.text(st.sampled_from(">\n\n =*Mk1-é"), max_size=30))
+def test_any_text_gives_capital_letters_or_a_message(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "noise.fa"
+    path.write_bytes(f">{text}".encode())
+    with suppress(CladesiteError):
+        assert set("".join(read_protein_table(path)["sequence"])) <= set("MKX")
