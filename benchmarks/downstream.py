@@ -15,8 +15,9 @@ from pathlib import Path
 import numpy as np
 from Bio.Seq import translate
 
-from benchmarks.commands import GENOMES, Bench, bench, write_fasta
-from benchmarks.common import SHARED, print_table
+from benchmarks.commands import Bench, bench, write_fasta
+from benchmarks.common import print_table
+from benchmarks.fixed_split import SPLICE, write_split
 from cladesite.example.genomes import reverse_complement
 from cladesite.formats.annotation import Span, gaps, read_annotation
 from cladesite.formats.fasta import read_fasta
@@ -132,11 +133,11 @@ def figures(found: Introns, true: Introns) -> str:
 
 
 def train(run: Bench) -> None:
-    run.run(f"'{sys.executable}' '{SHARED}/tools/split-genomes' '{GENOMES}' .")
+    write_split(run.folder)
     genomes = " ".join(
         f"--genome {name} train/{name}.fa.gz train/{name}.gff3.gz" for name in AUGUSTUS_SPECIES
     )
-    run.cladesite(f"train splice --name trained --tree '{GENOMES.parent}/tree.nwk' {genomes}")
+    run.cladesite(f"train splice --name trained --tree '{SPLICE}/tree.nwk' {genomes}")
 
 
 def rows(run: Bench, programs: list[str]) -> Iterator[list[object]]:

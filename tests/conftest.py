@@ -156,3 +156,26 @@ def example_model_file(example_model):
 def stored_example_model(workspace, example_model_file):
     """Puts that model in the test's registry, as `example`."""
     return workspace.models.add("example", example_model_file)
+
+
+@pytest.fixture
+def follow_page(cli, tmp_path, monkeypatch):
+    """Runs the `sh` blocks of a page in a scratch folder. Programs named in `without` are passed over."""
+    import re
+    import shlex
+    import subprocess
+
+    def follow(page, without=()):
+        monkeypatch.chdir(tmp_path)
+        text = (Path(__file__).parents[1] / page).read_text().replace("\\\n", "")
+        for line in "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).splitlines():
+            program, *arguments = shlex.split(line, comments=True)
+            if program == "cd":
+                monkeypatch.chdir(*arguments)
+            elif program == "cladesite":
+                done = cli(*arguments)
+                assert done.code == 0, f"{line}\n{done.err}"
+            elif program not in without:
+                subprocess.run(line, shell=True, check=True, capture_output=True)
+
+    return follow

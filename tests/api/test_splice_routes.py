@@ -81,7 +81,7 @@ def test_faults_are_named(post, monkeypatch, fields, status, cause):
 
 
 def test_variants_equal_the_commands_table(post, cli, letters, example, tmp_path):
-    lines = (example / "new" / "variants.vcf").read_text().splitlines()[2:8] + ["chr1\t9\tsv\tA\t<DEL>"]
+    lines = [*(example / "new" / "variants.vcf").read_text().splitlines()[2:8], "chr1\t9\tsv\tA\t<DEL>"]
     (tmp_path / "a.vcf").write_text("\n".join(lines))
     (tmp_path / "a.fa").write_text(f">chr1\n{letters}\n")
     options = "--genome", tmp_path / "a.fa", "--model", "example", "--format", "tsv"

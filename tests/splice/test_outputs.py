@@ -1,15 +1,14 @@
 import io
 import math
-import shutil
-import subprocess
 
 import orjson
 import pybigtools
 import pytest
 
+from cladesite.errors import LimitError
 from cladesite.example.genomes import reverse_complement
 from cladesite.formats.fasta import read_fasta
-from cladesite.splice.outputs.augustus import hints_config
+from cladesite.splice.outputs import bigwig
 from cladesite.splice.outputs.json import JsonLists
 from cladesite.splice.outputs.writing import write_scan
 
@@ -92,24 +91,6 @@ def test_hints_name_the_intron_base(written, contigs):
         assert (end, attributes, float(score) >= 0.05) == (start, "src=P", True)
 
 
-def test_augustus_takes_the_hints_with_their_config(written, contigs, tmp_path):
-    if not shutil.which("augustus"):
-        pytest.skip("needs AUGUSTUS")
-    (tmp_path / "a.fa").write_text(f">a\n{contigs['a']}\n")
-    (tmp_path / "a.gff").write_bytes(written("hints", 0.05, {"a": contigs["a"]}))
-    (tmp_path / "a.cfg").write_text(hints_config())
-    command = [
-        "augustus",
-        "--species=caenorhabditis",
-        "--hintsfile=a.gff",
-        "--extrinsicCfgFile=a.cfg",
-        "a.fa",
-    ]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert "#      P:" in done.stdout
-    assert not done.stderr
-
-
 def test_introns_run_from_a_donor_to_an_acceptor(written, contigs):
     header, *introns = rows(written("introns", 0.5))
     assert header == ["sequence", "start", "end", "strand", "probability"]
@@ -135,6 +116,12 @@ def test_a_bigwig_with_no_sites_still_opens(written, tmp_path):
     (tmp_path / "a.bw").write_bytes(written("bigwig", 0, {"empty": "", "gap": "NNNN"}))
     with pybigtools.open(str(tmp_path / "a.bw")) as track:
         assert list(track.records("gap")) == [(0, 1, 0)]
+
+
+def test_a_bigwig_of_too_many_sequences_is_refused(written, monkeypatch):
+    monkeypatch.setattr(bigwig, "MOST_SEQUENCES", 3)
+    with pytest.raises(LimitError, match="up to 3 sequences"):
+        written("bigwig")
 
 
 def test_json_has_the_tables_digits(scanner, sites, contigs):

@@ -1,5 +1,5 @@
 import math
-import os
+import operator
 
 import numpy as np
 import pytest
@@ -46,11 +46,15 @@ def scan(scanner, letters):
     return {(s, k, at - (s == k)): value for at, s, k, value in zip(*columns, strict=True)}
 
 
+def shared_start(one, other):
+    return [*map(operator.eq, one, other), False].index(False)
+
+
 def slow_changes(scanner, letters, position, ref, alt, known=()):
     """Scans both whole sequences, and matches cuts through what the two share at either end."""
     changed = letters[: position - 1] + alt + letters[position - 1 + len(ref) :]
-    prefix = len(os.path.commonprefix([letters, changed]))
-    suffix = len(os.path.commonprefix([letters[::-1], changed[::-1]]))
+    prefix = shared_start(letters, changed)
+    suffix = shared_start(letters[::-1], changed[::-1])
     shorter = min(len(letters), len(changed))
 
     def partners(cut, own, other):

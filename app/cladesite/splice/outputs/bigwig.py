@@ -8,9 +8,12 @@ from typing import BinaryIO
 
 import numpy as np
 
+from cladesite.errors import LimitError
 from cladesite.splice.outputs.text import probabilities
 from cladesite.splice.sites import ScanBatch
 
+MOST_SEQUENCES = 30_000
+"""The library spends 20 kB on each, and past 65,535 writes a broken file."""
 _POINT = np.dtype([("record", np.int32), ("position", np.uint32), ("value", np.float32)])
 _POINTS_AT_A_TIME = 2**16
 
@@ -23,6 +26,10 @@ def write_bigwig(batches: Iterable[ScanBatch], stream: BinaryIO) -> None:
     with TemporaryDirectory() as folder, (Path(folder) / "points").open("w+b") as points:
         for batch in batches:
             lengths.update(zip(batch.names, batch.lengths, strict=True))
+            if len(lengths) > MOST_SEQUENCES:
+                raise LimitError(
+                    f"A bigWig takes up to {MOST_SEQUENCES:,} sequences. Use the bed format, or fewer contigs."
+                )
             points.write(_points(batch).tobytes())
         if not points.tell():  # The library cannot write an empty track.
             longest = np.argmax(list(lengths.values()))
