@@ -60,6 +60,13 @@ class Candidates(NamedTuple):
         """One number for each site, for matching lists of sites."""
         return self.boundary.astype(np.int64) * 4 + self.strand * 2 + self.kind
 
+    def rows_of(self, others: "Candidates") -> np.ndarray:
+        """Where each of the others stands among these, or -1."""
+        keys, wanted = np.append(self.keys(), np.iinfo(np.int64).max), others.keys()
+        order = np.argsort(keys, kind="stable")
+        rows = order[np.searchsorted(keys[order], wanted)]
+        return np.where(keys[rows] == wanted, rows, -1)
+
     def among(self, others: "Candidates") -> np.ndarray:
         return np.isin(self.keys(), others.keys(), kind="table")
 

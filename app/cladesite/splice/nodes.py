@@ -1,6 +1,7 @@
 """What a model holds for each organism and clade, beside its SVMs."""
 
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class NodeModel:
     """The slope and intercept that calibrate level 1."""
     genes: GeneModel | None = None
 
-    @property
+    @cached_property
     def gc(self) -> float:
         return gc_content(self.composition)
 

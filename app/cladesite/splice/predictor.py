@@ -10,9 +10,10 @@ from cladesite.evaluation.calibration import sigmoid
 from cladesite.splice.batch import Batch, Candidates
 from cladesite.splice.dna import MINUS, PLUS, reverse_complement
 from cladesite.splice.nodes import NodeModel
-from cladesite.splice.structure.features import site_features
+from cladesite.splice.structure.features import Likely, site_features
 from cladesite.splice.structure.gene_pass import GenePass, Parse
 from cladesite.splice.structure.generalizer import Generalizer
+from cladesite.splice.structure.grammar import CUT_OFF, INTERGENIC, INTRON, LEADER_INTRON
 from cladesite.splice.svm.kernel import SiteKernel
 from cladesite.splice.svm.models import SiteSvms
 from cladesite.splice.svm.scorer import SiteScorer
@@ -23,7 +24,8 @@ _OUTSIDE_GENE_MODEL = 0.02
 """The share of real sites that no gene of the grammar explains."""
 _LEAST_FOR_LEVEL_1 = -7.0
 _LEAST_FLANK = 16
-_KNOWN_SITE_EVIDENCE = 16.0
+_LEAST_SEGMENT_PROBABILITY = 1e-3
+_KNOWN_SITE_EVIDENCE = 36.0
 
 
 def site_margins(
@@ -56,9 +58,9 @@ class Context(NamedTuple):
     site_log_odds: np.ndarray
     log_odds: np.ndarray
     """For every candidate: the pass's posterior, with a little of the site model's own probability."""
-    likely: np.ndarray
-    """The rows of the few candidates that level 1 looks at; the other fields are for these."""
-    posteriors: np.ndarray
+    rows: np.ndarray
+    """Those of the likely candidates."""
+    likely: Likely
     features: np.ndarray
 
 
@@ -87,18 +89,32 @@ class Predictor:
         log_odds = site_log_odds + np.float32(np.log(_OUTSIDE_GENE_MODEL))
         log_odds[parse.entered] = np.log(mixed / (1 - mixed))
         worth = log_odds[parse.entered] > _LEAST_FOR_LEVEL_1
-        likely, posteriors = parse.entered[worth], posteriors[worth]
-        features = site_features(
-            parse, candidates.take(likely), site_log_odds[likely], evidence[likely], posteriors
-        )
-        return Context(parse, site_log_odds, log_odds, likely, posteriors, features)
+        rows = parse.entered[worth]
+        segments = parse.segments(_LEAST_SEGMENT_PROBABILITY, intergenic=False)
+        whole = segments.take(segments.left_joint != CUT_OFF)
+        likely = Likely(candidates.take(rows), site_log_odds[rows], evidence[rows], posteriors[worth], whole)
+        features = site_features(parse, likely, self.node.gc, self._traits)
+        return Context(parse, site_log_odds, log_odds, rows, likely, features)
 
-    def stacked_log_odds(self, candidates: Candidates, context: Context) -> np.ndarray:
-        log_odds, likely = context.log_odds.copy(), context.likely
+    def stacked_log_odds(self, context: Context) -> np.ndarray:
+        log_odds, rows = context.log_odds.copy(), context.rows
         if self.generalizer:
-            log_odds[likely] += self.generalizer.corrections(context.features)
-        log_odds[likely] = on_line(self.node.context_line, candidates.kind[likely], log_odds[likely])
+            log_odds[rows] += self.generalizer.corrections(context.features)
+        log_odds[rows] = on_line(self.node.context_line, context.likely.sites.kind, log_odds[rows])
         return log_odds
+
+    @cached_property
+    def _traits(self) -> np.ndarray:
+        """For level 1: how common sites are, introns in a gene and leader introns, and the GC content."""
+        assert self.node.genes is not None
+        segments, _ = self.node.genes.densities()
+        introns = segments[INTRON:LEADER_INTRON].sum()
+        shares = [
+            150 * self.node.base_rate.mean(),
+            introns / segments[INTERGENIC],
+            8 * segments[LEADER_INTRON] / introns,
+        ]
+        return np.append(np.log(shares) / 2, 6 * (self.node.gc - 0.42)).clip(-1.5, 1.5)
 
     @cached_property
     def _gene_pass(self) -> GenePass:

@@ -13,11 +13,11 @@ from cladesite.splice.blocks import Block, Letters, blocks
 from cladesite.splice.dna import KINDS, PLUS, STRANDS, decode, reverse_complement
 from cladesite.splice.predictor import Context, Predictor
 from cladesite.splice.sites import Introns, ScanBatch, Sites
-from cladesite.splice.structure.grammar import CUT_OFF, LANE_STRAND, LEADER, TRAILER
+from cladesite.splice.structure.features import Likely
+from cladesite.splice.structure.grammar import IS_INTRON, LANE_STRAND, LEADER, TRAILER
 
 CONTEXT_MARGIN = 25_000
 """How far past its block the pass reads; what lies further hardly moves a posterior."""
-_LEAST_INTRON_PROBABILITY = 1e-3
 
 
 class Scanner:
@@ -54,7 +54,7 @@ class Scanner:
         if not self.context:
             return self.site_log_odds(batch, candidates), None
         context = self._predictor.context(batch, candidates)
-        return self._predictor.stacked_log_odds(candidates, context), context
+        return self._predictor.stacked_log_odds(context), context
 
     def _scan_block(self, block: Block, min_probability: float, with_introns: bool) -> ScanBatch:
         batch = pack(block.stretches, self.flank)
@@ -76,7 +76,7 @@ class Scanner:
 
         introns = None
         if with_introns and context:
-            start, stop, strand, probability = _paired(context, candidates, scores)
+            start, stop, strand, probability = _paired(context.likely, scores[context.rows])
             rows = np.flatnonzero((probability >= min_probability) & (low <= start) & (start < high))
             record = batch.stretch_at(start[rows]).astype(np.int32)
             ends = start[rows] + 1 + shifts[record], stop[rows] + shifts[record]
@@ -95,8 +95,8 @@ class Scanner:
         rows = np.flatnonzero(wanted & (candidates.strand == strand) & (candidates.kind == kind))
         if not len(rows):
             raise DataError(
-                f"Position {position} is no candidate {KINDS[kind]} on the {STRANDS[strand]} strand. A position "
-                "names the intron base at the cut: the G of a donor's GT or GC, or of an acceptor's AG."
+                f"Position {position} is no candidate {KINDS[kind]} on the {STRANDS[strand]} strand. "
+                "A position names the intron base at the cut: a donor's first G, or an acceptor's G."
             )
         site = candidates.take(rows)
         scores, context = self._scores(batch, candidates)
@@ -124,20 +124,16 @@ class Scanner:
         }
 
 
-def _paired(context: Context, candidates: Candidates, scores: np.ndarray) -> tuple[np.ndarray, ...]:
+def _paired(likely: Likely, scores: np.ndarray) -> tuple[np.ndarray, ...]:
     """Start, stop, strand and probability of each intron, in order.
 
     The pass shares a site among its partners; level 1 says how likely the site is at all.
     """
-    found = context.parse.segments(_LEAST_INTRON_PROBABILITY, introns_only=True)
-    found = found.take(found.left_joint != CUT_OFF)
+    found = likely.segments.take(IS_INTRON[likely.segments.lane])
     places = np.column_stack([found.start, found.stop, LANE_STRAND[found.lane]])
     places, intron = np.unique(places, axis=0, return_inverse=True)
     start, stop, strand = places.T
-    likely = candidates.take(context.likely).keys()
-    by_key = np.argsort(likely)
-    scale = (sigmoid(scores[context.likely]) / context.posteriors.sum(axis=1).clip(1e-12))[by_key]
-    ends = Candidates.at_ends(start, stop, strand).keys()
-    weaker = scale[np.searchsorted(likely[by_key], ends)].reshape(2, -1).min(axis=0)
+    scale = sigmoid(scores) / likely.posteriors.sum(axis=1).clip(1e-12)
+    weaker = scale[likely.sites.rows_of(Candidates.at_ends(start, stop, strand))].reshape(2, -1).min(axis=0)
     probability = np.bincount(intron, found.weight, len(start)) * weaker
     return start, stop, strand.astype(np.uint8), probability.astype(np.float32)

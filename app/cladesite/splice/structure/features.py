@@ -1,14 +1,33 @@
-"""What level 1 reads: the level-0 outputs for a site, and what lies around it."""
+"""What level 1 reads: the level-0 outputs for a site, and what lies around it.
+
+Values are of about unit size. A site's two sides are its intron's and its exon's, never left and right,
+so that both strands read alike.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from cladesite.compiled import kernel
-from cladesite.splice.batch import Candidates
-from cladesite.splice.dna import DONOR
-from cladesite.splice.structure.content import UNIT
+from cladesite.splice.batch import Batch, Candidates
+from cladesite.splice.dna import DONOR, PLUS, C, G, N, T
+from cladesite.splice.structure.content import LANE_TRACK, UNIT
 from cladesite.splice.structure.gene_pass import Parse
-from cladesite.splice.structure.grammar import LEADER
+from cladesite.splice.structure.grammar import (
+    ACCEPTORS,
+    DONORS,
+    IS_CODING,
+    IS_INTRON,
+    LANE_STRAND,
+    LEADER,
+    START,
+    STOP,
+    Segments,
+)
 
+_MOTIF = (-3, 8)
+_ZONES = np.array([(-300, -60), (-60, -3), (5, 20), (20, 50), (50, 120), (120, 300)])
+"""These count from the cut into the intron."""
 _CONTENT_REACH = np.array([30, 100, 300])
 _BANDS = np.array([12, 60, 200, 700, 2500])
 _RELATIONS = 3
@@ -16,54 +35,120 @@ _RELATIONS = 3
 _EDGE_REACH = 3000
 
 
-def site_features(
-    parse: Parse, sites: Candidates, site_log_odds: np.ndarray, evidence: np.ndarray, posteriors: np.ndarray
-) -> np.ndarray:
-    """A row for each site, with values of about unit size. Directions run from intron to exon."""
+class Likely(NamedTuple):
+    """The few candidates that are worth a second look, with their level-0 outputs."""
+
+    sites: Candidates
+    site_log_odds: np.ndarray
+    evidence: np.ndarray
+    posteriors: np.ndarray
+    """By the type of intron."""
+    segments: Segments
+    """The exons and introns that they bound."""
+
+
+def site_features(parse: Parse, likely: Likely, usual_gc: float, traits: np.ndarray) -> np.ndarray:
+    """A row for each site. `traits` describe the organism."""
+    sites, site_log_odds, evidence, posteriors, _ = likely
     stretch = parse.batch.bounds[parse.batch.stretch_at(sites.boundary)]
     total = posteriors.sum(axis=1)
     shares = [total, 1 - total.clip(0, 1), posteriors[:, :LEADER].sum(axis=1), *posteriors[:, LEADER:].T]
-    own = [
-        sites.kind == DONOR,
-        site_log_odds / 4,
-        evidence / 4 - 1,
-        total,
-        *np.log(np.add(shares, 1e-5)) / 5 + 1,
+    columns = [
+        *(sites.kind == DONOR, site_log_odds / 4, evidence / 4 - 1, total),
+        np.log(np.add(shares, 1e-5)).T / 5 + 1,
+        np.broadcast_to(traits, (len(total), len(traits))),
+        _sequence(parse.batch, sites, stretch, usual_gc),
+        _surroundings(sites, stretch, total, evidence, parse.content),
+        _own_segments(likely, parse.content),
     ]
-    around = _surroundings(sites, stretch, total, evidence, parse.content)
-    return np.column_stack([*own, around]).astype(np.float32)
+    return np.column_stack([column.astype(np.float32, copy=False) for column in columns])
+
+
+@kernel
+def _sequence(batch: Batch, sites: Candidates, stretch: np.ndarray, usual_gc: float) -> np.ndarray:
+    """The bases at the cut, apart for each kind; and each base's excess in zones further off."""
+    codes, (boundary, strand, kind) = batch.codes, sites
+    width = 4 * (_MOTIF[1] - _MOTIF[0])
+    features = np.zeros((len(boundary), 2 * width + 4 * len(_ZONES)), np.float32)
+    counts = np.empty(N + 1, np.int64)
+    for site in range(len(boundary)):
+        x, flip = boundary[site], 0 if strand[site] == PLUS else T
+        rightward = strand[site] == kind[site]
+        for place in range(_MOTIF[0], _MOTIF[1]):
+            base = codes[x + place if rightward else x - 1 - place]
+            if base != N:
+                features[site, kind[site] * width + 4 * (place - _MOTIF[0]) + (base ^ flip)] = 1
+        for zone in range(len(_ZONES)):
+            near, far = _ZONES[zone, 0], _ZONES[zone, 1]
+            start, stop = (x + near, x + far) if rightward else (x - far, x - near)
+            counts[:] = 0
+            for i in range(max(start, stretch[site, 0]), min(stop, stretch[site, 1])):
+                counts[codes[np.uint32(i)]] += 1
+            known = counts[0] + counts[1] + counts[2] + counts[3]
+            for base in range(4):
+                expected = known * (usual_gc if base in (C, G) else 1 - usual_gc) / 2
+                excess = 0.7 * (counts[base] - expected) / np.sqrt(far - near)
+                features[site, 2 * width + 4 * zone + (base ^ flip)] = min(max(excess, -3), 3)
+    return features
 
 
 @kernel
 def _surroundings(
     sites: Candidates, stretch: np.ndarray, posterior: np.ndarray, evidence: np.ndarray, content: np.ndarray
 ) -> np.ndarray:
+    """On each side: the room left, the best coding odds on each strand, and the best neighbours by band."""
     boundary, strand, kind = sites
-    per_side = 1 + 2 * len(_CONTENT_REACH) + (_RELATIONS + 2) * len(_BANDS)
-    features = np.zeros((len(boundary), 2, per_side))
+    first_band = 1 + 2 * len(_CONTENT_REACH)
+    per_side = first_band + (_RELATIONS + 2) * len(_BANDS)
+    features = np.zeros((len(boundary), 2, per_side), np.float32)
     for site in range(len(boundary)):
-        x, own, other = boundary[site], 3 * strand[site], 3 - 3 * strand[site]
+        x = boundary[site]
         for direction in (-1, 1):
             row = features[site, int((direction < 0) == (strand[site] == kind[site]))]
             room = x - stretch[site, 0] if direction < 0 else stretch[site, 1] - x
             row[0] = np.log(_EDGE_REACH / (min(room, _EDGE_REACH - 10) + 10)) / 2
             for k, reach in enumerate(_CONTENT_REACH):
                 far, scale = x + direction * min(reach, room), UNIT * np.sqrt(reach)
-                for column, first_track in enumerate((own, other)):
-                    best = -np.inf
+                for opposite in range(2):
+                    best, first_track = -np.inf, 3 * (strand[site] ^ opposite)
                     for track in range(first_track, first_track + 3):
                         best = max(best, direction * (content[far, track] - content[x, track]) / scale)
-                    row[1 + 2 * k + column] = best / (1 + abs(best))
+                    row[1 + 2 * k + opposite] = best / (1 + abs(best))
             near, band = site + direction, 0
             while 0 <= near < len(boundary) and abs(boundary[near] - x) <= min(room, _BANDS[-1]):
                 if boundary[near] != x:
                     while abs(boundary[near] - x) > _BANDS[band]:
                         band += 1
                     relation = 2 if strand[near] != strand[site] else int(kind[near] != kind[site])
-                    column = 1 + 2 * len(_CONTENT_REACH) + (_RELATIONS + 2) * band
-                    row[column + relation] = max(row[column + relation], posterior[near])
+                    column = first_band + (_RELATIONS + 2) * band + relation
+                    row[column] = max(row[column], posterior[near])
                     if relation < 2:
-                        column += _RELATIONS + relation
-                        row[column] = max(row[column], evidence[near] / 8 * np.sqrt(posterior[near]))
+                        strength = evidence[near] / 8 * np.sqrt(posterior[near])
+                        row[column + _RELATIONS] = max(row[column + _RELATIONS], strength)
                 near += direction
     return features.reshape(len(boundary), 2 * per_side)
+
+
+def _own_segments(likely: Likely, content: np.ndarray) -> np.ndarray:
+    """The mean exon and the mean intron that a site bounds: length, other end and coding odds."""
+    lane, start, stop, left_joint, right_joint, weight = (np.tile(column, 2) for column in likely.segments)
+    at_left = np.arange(len(lane)) < len(lane) // 2
+    joint, other_joint = np.where(at_left, [left_joint, right_joint], [right_joint, left_joint])
+    ends = Candidates(np.where(at_left, start, stop), LANE_STRAND[lane], joint >= ACCEPTORS)
+    site = np.where(joint >= DONORS, likely.sites.rows_of(ends), -1)
+    partner = np.roll(site, len(site) // 2)
+    length = stop - start
+    coding = IS_CODING[lane] * (content[stop, LANE_TRACK[lane]] - content[start, LANE_TRACK[lane]]) / UNIT
+    values = [
+        np.log(length) / 2 - 2,
+        np.maximum(np.log(length) - 6, 0),
+        np.append(likely.evidence / 4 - 1, 0)[partner],
+        other_joint == START,
+        other_joint == STOP,
+        np.arcsinh(coding / 4) / 2,
+        5 * coding / (length + 20),
+    ]
+    cells, weight = 2 * site[site >= 0] + IS_INTRON[lane][site >= 0], weight[site >= 0]
+    count = len(likely.evidence)
+    sums = np.array([np.bincount(cells, weight * value[site >= 0], 2 * count) for value in values])
+    return (sums / (np.bincount(cells, weight, 2 * count) + 1e-9)).T.reshape(count, 2 * len(values))

@@ -15,7 +15,6 @@ from cladesite.splice.structure.grammar import (
     ENDS,
     EVENT_LANES,
     IS_CODING,
-    IS_INTRON,
     JOINTS,
     LANE_TYPE,
     TYPES,
@@ -26,8 +25,8 @@ from cladesite.splice.structure.sweep import Events, Weights, likely_segments, s
 
 _CODING_TRUST = 0.55
 """Neighbouring bases are less independent than a Markov chain assumes, so its odds are tempered."""
-_SITE_PENALTY = 0.3
-"""Offsets the reading frame's being counted both by a site model and by the pass."""
+_SITE_WEIGHTS = ((0, 6, 48), (-1.2, 6, 21))
+"""From a site's log-likelihood ratio to its weight: an SVM's margin overstates the strongest sites."""
 _WEAKEST_SITE = 0.7
 """The log-likelihood ratio below which a candidate stays out of the pass, as six in seven do."""
 
@@ -55,8 +54,8 @@ class Parse:
         rest = self.events.weight[self.site_event] - self.totals[stretch]
         return np.exp(self.from_left[rows] + self.from_right[rows] + rest[:, None])
 
-    def segments(self, least: float, introns_only: bool = False) -> Segments:
-        wanted = IS_INTRON | (not introns_only)
+    def segments(self, least: float, intergenic: bool = True) -> Segments:
+        wanted = (LANE_TYPE != grammar.INTERGENIC) | intergenic
         sums = self.from_left, self.from_right, self.totals
         rows = likely_segments(
             self.events, self.weights, self.content, self.batch.bounds, *sums, wanted, least
@@ -74,7 +73,7 @@ class GenePass:
     def parse(self, batch: Batch, candidates: Candidates, evidence: np.ndarray) -> Parse:
         """`evidence` is each candidate's log-likelihood ratio: a real site against any other place."""
         entered = np.flatnonzero(evidence > _WEAKEST_SITE)
-        signal = evidence[entered].astype(np.float64) - _SITE_PENALTY
+        signal = np.interp(evidence[entered], *_SITE_WEIGHTS)
         words = read_words(batch, self._usual_gc)
         content = content_sums(words, self._odds)
         *fields, site_event = list_events(

@@ -47,8 +47,8 @@ def _annotated_share(run: Run, survey: Survey, rough: list[Level0]) -> float:
 
     def count(sample: Sample) -> np.ndarray:
         predictor, candidates = predictors[sample.fold], find_candidates(sample.batch)
-        context = predictor.context(sample.batch, candidates)
-        confident = candidates.take(context.likely[context.posteriors.sum(axis=1) > _CONFIDENT])
+        likely = predictor.context(sample.batch, candidates).likely
+        confident = likely.sites.take(likely.posteriors.sum(axis=1) > _CONFIDENT)
         return sample.weight * np.bincount(_in_genes(confident, sample.genes), minlength=2)
 
     outside, inside = np.sum(list(threaded_map(count, survey.samples, run.threads)), axis=0)

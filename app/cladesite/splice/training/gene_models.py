@@ -28,15 +28,6 @@ def fold_counts(survey: Survey) -> list[GeneCounts]:
     return [GeneCounts.total(parts or list(by_fold.values())) for parts in others]
 
 
-def organisms_below(tree: Phylogeny, organisms: list[str]) -> dict[str, list[str]]:
-    """For each node that has any, parents first."""
-    below: dict[str, list[str]] = {node: [] for node in tree.parent}
-    for organism in organisms:
-        for node in tree.lineage(organism):
-            below[node].append(organism)
-    return {node: members for node, members in below.items() if members}
-
-
 def fit_gene_models(
     counts: Mapping[str, GeneCounts],
     stops: Mapping[str, np.ndarray],
@@ -58,7 +49,7 @@ def fit_gene_models(
         return {organism: adapted(None, [organism]) for organism in counts}
     if method == "union":
         return dict.fromkeys(counts, adapted(None, list(counts)))
-    below = organisms_below(tree, list(counts))
+    below = tree.below(counts)
     models: dict[str, GeneModel] = {}
     for node, members in below.items():
         parent = tree.parent[node] or ""

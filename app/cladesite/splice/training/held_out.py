@@ -63,7 +63,7 @@ def _outputs(predictor: Predictor, sample: Sample, with_context: bool) -> HeldOu
         return HeldOut(sites, Tally.total([]), None)
     context = predictor.context(sample.batch, candidates)
     sites = Tally.of(kind, real, context.site_log_odds, sample.weight)
-    likely, count = context.likely, len(context.likely)
+    likely, count = context.rows, len(context.rows)
     unlikely = Tally.of(
         *(np.delete(column, likely) for column in (kind, real, context.log_odds)), sample.weight
     )

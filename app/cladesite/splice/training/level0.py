@@ -14,7 +14,7 @@ from cladesite.splice.nodes import NodeModel
 from cladesite.splice.predictor import Level0, site_margins
 from cladesite.splice.structure.gene_model import GeneModel
 from cladesite.splice.tally import Tally
-from cladesite.splice.training.gene_models import fit_gene_models, fold_counts, organisms_below
+from cladesite.splice.training.gene_models import fit_gene_models, fold_counts
 from cladesite.splice.training.run import Run
 from cladesite.splice.training.site_models import Svms, cross_fit_svms
 from cladesite.splice.training.survey import FOLDS, Sample, Survey
@@ -68,7 +68,7 @@ def fitted_nodes(
     by_name = {survey.organism: survey for survey in surveys}
     return {
         node: [by_name[node]] if node in by_name else [by_name[member] for member in members]
-        for node, members in organisms_below(run.tree, list(by_name)).items()
+        for node, members in run.tree.below(by_name).items()
         if node in trained and (node in by_name or node not in kept)
     }
 

@@ -12,6 +12,7 @@ from cladesite.splice.training.run import Run
 from cladesite.splice.training.survey import FOLDS
 
 _MOST_ROWS = 120_000
+_FEW_SITES = 200
 _ALWAYS_KEPT = 0.03
 """A decoy that the pass gives less probability is kept in proportion, and weighs the more."""
 _LINE_PRIOR_STRENGTH = 30.0
@@ -22,7 +23,10 @@ def cross_fit_generalizer(run: Run, parts: list[Rows]) -> list[Generalizer]:
     if not parts:
         return [Generalizer.untrained()] * (FOLDS + 1)
     rng = np.random.default_rng(run.settings.seed)
-    rows = Rows.joined([_thinned(part, rng) for part in parts])
+    # Intron-rich organisms count for more than others, but not in proportion.
+    sites = np.array([part.real.sum() + _FEW_SITES for part in parts])
+    weights = np.sqrt(sites.mean() / sites)
+    rows = Rows.joined([_thinned(part, weight, rng) for part, weight in zip(parts, weights, strict=True)])
     rows = rows.take(np.sort(rng.permutation(len(rows.real))[:_MOST_ROWS]))
 
     def fit(fold: int) -> Generalizer:
@@ -38,10 +42,10 @@ def cross_fit_generalizer(run: Run, parts: list[Rows]) -> list[Generalizer]:
         return list(threaded_map(fit, range(FOLDS + 1), run.threads))
 
 
-def _thinned(rows: Rows, rng: np.random.Generator) -> Rows:
+def _thinned(rows: Rows, weight: float, rng: np.random.Generator) -> Rows:
     chance = np.where(rows.real, 1, np.minimum(sigmoid(rows.log_odds) / _ALWAYS_KEPT, 1))
-    weight = rows.weight / rows.weight.min(initial=np.inf) / chance
-    return rows._replace(weight=weight).take(rng.random(len(chance)) < chance)
+    weights = weight * rows.weight / rows.weight.min(initial=np.inf) / chance
+    return rows._replace(weight=weights).take(rng.random(len(chance)) < chance)
 
 
 def corrected(rows: Rows, generalizers: list[Generalizer]) -> np.ndarray:

@@ -49,7 +49,7 @@ def _relabelled(run: Run, survey: Survey, fits: list[Level0]) -> Survey:
         predictor, candidates = predictors[sample.fold], find_candidates(sample.batch)
         known = candidates.among(sample.known)
         context = predictor.context(sample.batch, candidates, known)
-        real = known | (predictor.stacked_log_odds(candidates, context) > 0)
+        real = known | (predictor.stacked_log_odds(context) > 0)
         segments = context.parse.segments(_LEAST_SEGMENT_PROBABILITY)
         return sample._replace(real=candidates.take(real), segments=segments)
 

@@ -137,7 +137,7 @@ def _overlapping(tables: dict[int, np.ndarray], piece: Piece, start_column: int)
 def _cut(
     genome: Genome, genes: dict[int, np.ndarray], sites: dict[int, Candidates]
 ) -> tuple[list[Piece], np.ndarray]:
-    """Pieces and their numbers of known sites. Genes stay whole unless there are too few to fill the folds."""
+    """Pieces and their numbers of known sites. Genes stay whole, unless too few to fill the folds."""
     size = int(np.clip(sum(map(len, genome.contigs)) // _PIECES_WANTED, _SHORTEST_PIECE, _LONGEST_PIECE))
     for spared in (genes, {}):
         pieces = [
