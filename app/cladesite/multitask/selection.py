@@ -1,6 +1,6 @@
 """Choosing costs by cross-validation. Each fit along a grid starts from the one before it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -16,6 +16,7 @@ from cladesite.progress import Progress, portion
 
 COSTS = (0.01, 0.03, DEFAULT_COST, 0.2, 0.4, 1.0, 3.0)
 FOLDS = 4
+_PAST_THE_PEAK = 0.98
 
 Fits = Mapping[str, Fit]
 Choice = TypeVar("Choice")
@@ -53,24 +54,28 @@ def best_choice(
     threads: int | None,
     progress: Progress,
 ) -> tuple[Choice, list[Fits]]:
-    """The choice with the best mean held-out auPRC, and its fits for each fold. Ties go to the default."""
+    """The choice with the best mean held-out auPRC, and its fits for each fold. Ties go to the default.
 
-    def attempt(choice: Choice, warm: list[Fits], fold: Fold) -> tuple[Fits, list[float]]:
+    The search ends once it is clearly past the peak, which spares the highest costs, the slowest to fit.
+    """
+
+    def attempt(choice: Choice, warm: list[Fits], fold: Fold) -> tuple[Fits, float]:
         fits = fit(fold, choice, warm[fold.number])
         parts = {name: fold.held_out.only([name]) for name in fold.held_out.present}
-        return fits, [
-            average_precision(part.labels, fits[name].margins(part)) for name, part in parts.items()
-        ]
+        areas = [average_precision(part.labels, fits[name].margins(part)) for name, part in parts.items()]
+        return fits, float(np.nansum(areas))
 
-    def trials() -> Iterator[tuple[float, Choice, list[Fits]]]:
-        fits: list[Fits] = [{} for _ in folds]
-        for done, choice in enumerate(choices):
-            progress(done / len(choices), "Cross-validating the cost")
-            results = list(threaded_map(partial(attempt, choice, fits), folds, threads))
-            fits = [fold_fits for fold_fits, _ in results]
-            yield float(np.nansum([area for _, areas in results for area in areas])), choice, fits
-
-    return max(trials(), key=lambda trial: (round(trial[0], 9), trial[1] == default))[1:]
+    fits: list[Fits] = [{} for _ in folds]
+    best_area, best = -1.0, (default, fits)
+    for done, choice in enumerate(choices):
+        progress(done / len(choices), "Cross-validating the cost")
+        results = list(threaded_map(partial(attempt, choice, fits), folds, threads))
+        fits, area = [fitted for fitted, _ in results], round(sum(area for _, area in results), 9)
+        if area > best_area or (area == best_area and choice == default):
+            best_area, best = area, (choice, fits)
+        elif area < _PAST_THE_PEAK * best_area and done >= choices.index(default):
+            break
+    return best
 
 
 def node_costs(

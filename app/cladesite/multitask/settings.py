@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from cladesite.errors import UsageError, listing
+from cladesite.qp import Solver
 
 Method = Literal["hierarchical", "multikernel", "pairwise", "union", "plain"]
-Solver = Literal["auto", "osqp", "coordinate"]
 CostSearch = Literal["cv", "per-node"]
 Distance = Literal["hops", "lengths"]
 SimilarityTable = dict[str, dict[str, float]]

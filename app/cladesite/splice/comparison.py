@@ -128,7 +128,7 @@ def _genome_scores(survey: Survey, stack: Stack, context: bool) -> Iterator[_Sco
         predictor, batch = stack.predictor(survey.organism, sample.fold), sample.batch
         candidates = find_candidates(batch)
         if context:
-            scores = predictor.stacked_log_odds(candidates, predictor.context(batch, candidates))
+            scores = predictor.stacked_log_odds(predictor.context(batch, candidates))
         else:
             scores = predictor.site_log_odds(batch, candidates)
         groups = pieces + batch.stretch_at(candidates.boundary)
