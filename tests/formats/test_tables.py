@@ -121,7 +121,7 @@ def test_columns_without_a_header_are_named_by_the_caller_a_names_file_or_their_
     assert read(saved(ROWS[:1]), layouts=[["too", "few"], NAMES]).names == NAMES
     assert read("G1,complex,1,ER\n", layouts=[NAMES]).lines == [1]
     (tmp_path / "genes.names").write_text("".join(f"{name}: a, b.\r\n\r\n" for name in NAMES))
-    table = read(saved(ROWS, end=".\n"))
+    table = read("Genes,,,\n,,,\n" + saved(ROWS, end=".\n"))
     assert (table.names, table.columns) == (NAMES, COLUMNS)
 
 

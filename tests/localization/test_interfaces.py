@@ -92,7 +92,7 @@ def test_training_by_the_papers_recipe_stores_every_member(cli, workspace, examp
 
 def test_a_key_supplies_the_answers(cli, stored, tmp_path):
     (tmp_path / "new.csv").write_text("id,complex\nA,Ribosome\nB,Spliceosome\nC,Spliceosome\n")
-    (tmp_path / "key.txt").write_text("A,CYTOPLASM\nB,secreted\nZ,nucleus\n")
+    (tmp_path / "key.txt").write_text("CYTOPLASM,A\nsecreted,b\nnucleus,Z\n")
     finished = cli(
         "evaluate", "localization", tmp_path / "new.csv", "--model", "mine", "--key", tmp_path / "key.txt"
     )

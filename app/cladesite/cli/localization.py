@@ -123,9 +123,7 @@ def evaluate_localization(
     records: Records,
     model: Model = None,
     label: Label = None,
-    key: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Answers: ids first, locations last.")
-    ] = None,
+    key: Annotated[Path | None, typer.Option(metavar="FILE", help="The answers: ids and locations.")] = None,
     id: Id = None,
     columns: Columns = None,
     unlabelled: Unlabelled = None,

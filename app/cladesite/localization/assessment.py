@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,7 @@ import numpy as np
 from cladesite.errors import DataError, UsageError, listing, near_names
 from cladesite.evaluation.classes import hits, summarise
 from cladesite.evaluation.paired import contrast
-from cladesite.formats.tables import read_table
-from cladesite.localization.labels import labelled_records, most_stated_first, row_labels, target_matrix
+from cladesite.localization.labels import labelled_records, target_matrix
 from cladesite.localization.model import LocalizationModel
 from cladesite.localization.records import Dataset
 from cladesite.localization.settings import LocalizationSettings
@@ -71,28 +69,6 @@ class Assessment:
         }
 
 
-def apply_key(dataset: Dataset, path: Path) -> None:
-    """Label the records from a table of ids and locations."""
-    layout = dataset.layout
-    table = read_table(path, expected=layout.columns, layouts=[("id", "localization")])
-    if len(table.names) < 2:
-        raise DataError(
-            f"{table.source} must have the ids in its first column and the locations in its last."
-        )
-    stated: dict[str, list[str]] = {}
-    for name, labels in zip(
-        table.columns[0], row_labels(table, replace(layout, labels=table.names[-1:])), strict=True
-    ):
-        stated.setdefault(name, []).extend(labels)
-    for record in dataset.records:
-        record.labels = most_stated_first(stated.pop(record.id, []))
-    dataset.notes += table.notes
-    if stated:
-        dataset.notes.append(
-            f"Ids in {table.source} that name no record: {len(stated):,} ({listing(stated, 3)})."
-        )
-
-
 def evaluate(model: LocalizationModel, dataset: Dataset, progress: Progress = silent) -> Assessment:
     """A record of a class that the model lacks counts as wrong, unless the model was limited by `classes`."""
     records = [record for record in dataset.records if record.labels]
@@ -117,7 +93,7 @@ def evaluate(model: LocalizationModel, dataset: Dataset, progress: Progress = si
         ~known
     ).sum()
     rows = np.flatnonzero(known | (not limited))
-    predictions = model.predict([records[row] for row in rows], progress)
+    predictions = model.predict([records[row] for row in rows], progress, every_member=True)
     notes = [
         *dataset.notes,
         *(f"{what}: {count:,}." for what, count in counts.items() if count),
@@ -150,7 +126,8 @@ def cross_validate(
         share = portion(progress, done / len(runs), (done + 1) / len(runs))
         model = train_localization(training, replace(methods[method], classes=()), threads, share)
         notes += [note for note in model.notes if note.startswith(("Left out", "Kept")) and note not in notes]
-        predictions = model.with_edges(dataset.edges).predict([records[row] for row in np.flatnonzero(held)])
+        tested = [records[row] for row in np.flatnonzero(held)]
+        predictions = model.with_edges(dataset.edges).predict(tested, every_member=True)
         places = np.ix_(held, [classes.index(name) for name in model.classes])
         for member, output in predictions.outputs.items():
             name = f"{method}/{member}" if len(methods) > 1 else member

@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any, Literal
 
@@ -48,7 +49,7 @@ class Attribute:
         numbers = [to_number(cell) for cell in cells if is_number(cell)]
         codes = set(numbers)
         are_codes = len(codes) <= min(_MOST_CODES, len(numbers) / 8) and all(map(float.is_integer, codes))
-        if len(numbers) > 0.6 * len(cells) and not are_codes:
+        if len(codes) > 0.3 * len({cell for cell in cells if not is_number(cell)} | codes) and not are_codes:
             return cls(name, "number", filled)
         commas = commas_separate(set(cells))
         listed = [[item for cell in cells for item in items(cell, commas)] for cells in cells_by_record]
@@ -67,7 +68,7 @@ class Attribute:
     def places(self) -> dict[str, int]:
         return {spelling_key(value): place for place, value in enumerate(self.values)}
 
-    def read(self, cells: list[str]) -> tuple[list[int], float, list[str]]:
+    def read(self, cells: Sequence[str]) -> tuple[list[int], float, list[str]]:
         """The places among its features to set, the value to set there, and the texts not understood."""
         if self.type == "number":
             numbers = [number for cell in cells if not math.isnan(number := to_number(cell))]
@@ -174,23 +175,32 @@ class _Reader:
 
     def read(self, records: list[Record], remarks: Remarks) -> tuple[np.ndarray, np.ndarray]:
         """Unscaled features, and which attributes each record has a usable value of."""
-        rows, columns, values = [], [], []
+        rows: list[int] = []
+        columns: list[int] = []
+        values: list[float] = []
+        read_cells = lru_cache(2**12)(self._read_cells)
         for row, record in enumerate(records):
             for name, cells in record.attributes.items():
-                if (target := self.targets.get(spelling_key(name))) is None:
-                    continue
-                place, value = target
-                if value:
-                    cells = [value] * any(map(to_truth, cells))
-                places, number, odd = self.attributes[place].read(cells)
-                for offset in places:
-                    rows.append(row)
-                    columns.append(self.starts[place] + offset)
-                    values.append(number)
+                places, value, odd = read_cells(name, *cells)
+                columns += places
+                values += [value] * len(places)
                 if odd:
-                    remarks[row] += [f"{self.attributes[place].name}={text[:80]}" for text in odd]
+                    remarks[row] += odd
+            rows += [row] * (len(columns) - len(rows))
         features = np.zeros((len(records), len(self.owners)), np.float32)
         known = np.zeros((len(records), len(self.attributes)), bool)
         features[rows, columns] = values
         known[rows, self.owners[columns]] = True
         return features, known
+
+    def _read_cells(self, column: str, *cells: str) -> tuple[list[int], float, list[str]]:
+        if (target := self.targets.get(spelling_key(column))) is None:
+            return [], 0, []
+        place, value = target
+        attribute = self.attributes[place]
+        offsets, number, odd = attribute.read([value] * any(map(to_truth, cells)) if value else cells)
+        return (
+            [self.starts[place] + at for at in offsets],
+            number,
+            [f"{attribute.name}={text[:80]}" for text in odd],
+        )

@@ -125,7 +125,7 @@ class Graph:
         )
         overlooked = np.array([network.node(record.overlooked_partner) for record in records], np.int32)
         stored = network.links_from(nodes)
-        replaced = np.isin(stored.keys(), listed.keys()) if own else False
+        replaced = np.isin(stored.keys(), listed.keys()) if own and len(stored.sources) else False
         stored = stored.take(~(replaced | (stored.targets == overlooked[stored.sources])))
         stated = np.zeros((len(own) + len(stored.sources), len(self.classes)), np.float32)
         for link, (row, each) in enumerate(own):

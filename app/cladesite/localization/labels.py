@@ -17,6 +17,7 @@ from cladesite.localization.records import Dataset, Layout, Record
 UNLABELLED = ("unknown", "unlabelled", "unlabeled", "unclassified", "unassigned")
 MAX_CLASSES = 200
 LEAST_RECORDS = 6
+_MAP_COLUMNS = ("label", "class")
 
 
 class Labelled(NamedTuple):
@@ -27,10 +28,11 @@ class Labelled(NamedTuple):
 
 
 def read_label_map(path: Path) -> dict[str, str]:
-    table = read_table(path, layouts=[("label", "class")])
-    if len(table.names) != 2:
+    table = read_table(path, expected=_MAP_COLUMNS, layouts=[_MAP_COLUMNS])
+    named = all(map(table.find, _MAP_COLUMNS))
+    if not named and len(table.names) != 2:
         raise DataError(f"{table.source} must have two columns: a label as written, and its class.")
-    return dict(zip(*table.columns, strict=True))
+    return dict(zip(*(table[name] for name in (_MAP_COLUMNS if named else table.names)), strict=True))
 
 
 def row_labels(table: Table, layout: Layout) -> list[list[str]]:

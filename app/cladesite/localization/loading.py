@@ -1,23 +1,22 @@
 """From a user's files to gene records."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from cladesite.errors import DataError, UsageError, listing
+from cladesite.errors import DataError, UsageError
 from cladesite.formats import proteins
-from cladesite.formats.edges import Edges, read_edges
 from cladesite.formats.opening import STANDARD_INPUT
-from cladesite.formats.proteins import clean_protein, is_fasta, other_names, read_protein_table
+from cladesite.formats.proteins import clean_protein, is_fasta, read_protein_table
 from cladesite.formats.tables import Table, read_table
 from cladesite.formats.tables.cells import spelling_key
-from cladesite.localization.columns import find_id, find_sequence, is_naming, select
+from cladesite.localization.columns import find_id, find_sequence, select
+from cladesite.localization.joining import join_key, join_sequences, read_record_edges, record_names
 from cladesite.localization.labels import most_stated_first, read_label_map, row_labels
 from cladesite.localization.records import Dataset, Layout, Record
 
 _USUAL_COLUMNS = ("id", "gene", "gene id", "protein", "name", "accession", "sequence")
-_GENE_NAME_KEYS = ("GN", "gene", "locus_tag")
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,8 @@ class Sources:
     label_map: Path | None = None
     interactions: Sequence[Path] = ()
     sequences: Path | None = None
+    key: Path | None = None
+    """A table of ids and locations, in place of a label column."""
 
 
 def load_dataset(sources: Sources, trained: Layout | None = None, labelled: bool = True) -> Dataset:
@@ -57,12 +58,12 @@ def load_dataset(sources: Sources, trained: Layout | None = None, labelled: bool
     labels = row_labels(table, layout) if labelled else None
     records = _records(table, rows, attributes, layout.sequence, labels, group)
     dataset = Dataset(records, attributes, bool(sources.features), [], layout, table.source, table.notes)
-    if sources.sequences or sources.interactions:
-        names = _names(table, rows)
-        if sources.sequences:
-            _join_sequences(dataset, sources.sequences, names)
-        known = _Finder(names.items())
-        dataset.edges = [_edges(path, known, dataset.notes) for path in sources.interactions]
+    names = record_names(table, rows) if sources.sequences or sources.interactions or sources.key else {}
+    if sources.sequences:
+        join_sequences(dataset, sources.sequences, names)
+    if sources.key:
+        join_key(dataset, sources.key, names)
+    dataset.edges = [read_record_edges(path, names, dataset.notes) for path in sources.interactions]
     return dataset
 
 
@@ -145,77 +146,3 @@ def _records(
         record.group = spelling_key(next(iter(distinct(group_column, rows)), ""))
         records.append(record)
     return records
-
-
-class _Finder:
-    """Finds things by any name: as written if possible, else in any case. A shared name finds nothing."""
-
-    def __init__(self, named: Iterable[tuple[str, list[str]]]) -> None:
-        """Each thing is given as its own name and its other names."""
-        self._things: dict[str, str | None] = {}
-        own = {}
-        for name, others in named:
-            own[name] = name
-            for alias in {*others, *map(str.casefold, [name, *others])}:
-                self._things[alias] = name if self._things.get(alias, name) == name else None
-        self._things |= own
-
-    def __call__(self, *names: str) -> str | None:
-        spellings = (
-            spelling
-            for name in names
-            for alias in [name, *other_names(name)]
-            for spelling in (alias, alias.casefold())
-        )
-        return next(filter(None, map(self._things.get, spellings)), None)
-
-
-def _names(table: Table, rows_by_id: dict[str, list[int]]) -> dict[str, list[str]]:
-    """Each record's other names: the parts of its id, and its cells in columns of names."""
-    firsts = [[column[rows[0]] for rows in rows_by_id.values()] for column in table.columns]
-    naming = [column for column in firsts if is_naming(column)]
-    return {
-        name: [*other_names(name), *(column[place] for column in naming if column[place])]
-        for place, name in enumerate(rows_by_id)
-    }
-
-
-def _join_sequences(dataset: Dataset, path: Path, names: dict[str, list[str]]) -> None:
-    table = read_protein_table(path)
-    genes = [table[key] for key in _GENE_NAME_KEYS if table.find(key)]
-    titles = table[proteins.ID]
-    find = _Finder(
-        (title, [*other_names(title), *(column[row] for column in genes if column[row])])
-        for row, title in enumerate(titles)
-    )
-    sequences: dict[str, str] = {}
-    for title, sequence in zip(titles, table[proteins.SEQUENCE], strict=True):
-        if sequences.setdefault(title, sequence) != sequence:
-            raise DataError(f"{table.source} has two different sequences named {title}.")
-    found = {record.id: match for record in dataset.records if (match := find(record.id, *names[record.id]))}
-    if not found:
-        raise DataError(
-            f"No sequence in {table.source} ({listing(titles, 3)}) is named like a record of "
-            f"{dataset.source} ({listing(names, 3)})."
-        )
-    dataset.records = [
-        replace(r, sequence=sequences[found[r.id]]) if r.id in found else r for r in dataset.records
-    ]
-    if lacking := [record.id for record in dataset.records if not record.sequence]:
-        dataset.notes.append(
-            f"Records with no sequence in {table.source}: {len(lacking):,} ({listing(lacking, 3)})."
-        )
-
-
-def _edges(path: Path, find_record: _Finder, notes: list[str]) -> Edges:
-    """An edge list with the records' own ids in place of their other names."""
-    edges = read_edges(path, lambda name: bool(find_record(name)), notes)
-    matches = [find_record(name) for name in edges.names]
-    if not any(matches):
-        notes.append(f"No gene in {path.name} ({listing(edges.names, 3)}) is named like one of the records.")
-    renamed = {
-        name: match or [name, *other_names(name)][:2][-1]
-        for name, match in zip(edges.names, matches, strict=True)
-    }
-    locations = {renamed[name]: location for name, location in edges.locations.items()}
-    return edges._replace(names=list(renamed.values()), locations=locations)

@@ -29,7 +29,7 @@ class Predictions(NamedTuple):
     """Each array has a row for each record."""
 
     outputs: Outputs
-    """Class probabilities by member, the stack among them."""
+    """Class probabilities of the stack and, when asked for, of every member."""
     uncertain: np.ndarray
     called: np.ndarray
     """(records, classes): the likeliest location and, in a multi-label model, any others."""
@@ -63,12 +63,14 @@ class LocalizationModel:
         graph = self.evidence.graph
         return replace(self, evidence=replace(self.evidence, graph=graph.joined(edges))) if graph else self
 
-    def predict(self, records: list[Record], progress: Progress = silent) -> Predictions:
+    def predict(
+        self, records: list[Record], progress: Progress = silent, every_member: bool = False
+    ) -> Predictions:
         """A record's answer does not depend on the records that come with it."""
         remarks: Remarks = defaultdict(list)
         outputs, present = [], []
         for views in self.batches(records, remarks, progress):
-            outputs.append(self.stack.outputs(views))
+            outputs.append(self.stack.outputs(views) if every_member else {STACK: self.stack.predict(views)})
             present.append({name: view.present for name, view in views.items()})
         joined, having = _concatenated(outputs), _concatenated(present)
         called = calls(joined[STACK], self.multi_label)

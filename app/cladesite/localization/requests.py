@@ -1,6 +1,7 @@
 """Gene records from plain Python or JSON values."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from cladesite.formats.proteins import clean_protein
@@ -34,5 +35,9 @@ def to_record(
 
 
 def _cells(value: object) -> list[str]:
-    values = value if isinstance(value, list) else [value]
-    return [cell for each in values if each is not None and not is_missing(cell := tidy(str(each)))]
+    return list(filter(None, map(_cell, value if isinstance(value, list) else (value,))))
+
+
+@lru_cache(maxsize=2**12, typed=True)
+def _cell(value: object) -> str:
+    return "" if value is None or is_missing(cell := tidy(str(value))) else cell

@@ -22,22 +22,23 @@ GENE_STARTER, SEQUENCE_STARTER = "yeast-genes", "proteins"
 MAX_RECORDS = 200_000
 MAX_EXPLAINED_RECORDS = 10_000
 
-Value = str | int | float | bool | None
-Name = Annotated[str, Field(coerce_numbers_to_str=True)]
+Text = Annotated[str, Field(max_length=10_000)]
+Value = Text | int | float | bool | None
+Name = Annotated[Text, Field(coerce_numbers_to_str=True)]
 
 
 @with_config(Options.model_config)
 class RequestInteraction(TypedDict):
     partner: Name
-    type: NotRequired[str | None]
+    type: NotRequired[Text | None]
     weight: NotRequired[float | None]
-    localization: NotRequired[str | list[str] | None]
+    localization: NotRequired[Text | list[Text] | None]
 
 
 @with_config(Options.model_config)
 class RequestRecord(TypedDict, total=False):
     id: Name
-    attributes: dict[str, Value | list[Value]]
+    attributes: dict[Text, Value | list[Value]]
     interactions: list[RequestInteraction]
     sequence: str | None
 
@@ -179,7 +180,7 @@ class EvaluateLocalization(_ReadsForModel, LabelledFiles, OutputTask):
     )
 
     kind: Literal["evaluate"] = "evaluate"
-    key: InputFile | None = Field(None, description="A table with ids first and locations last.")
+    key: InputFile | None = Field(None, description="A table of ids and their locations.")
     against: str | None = Field(None, description="The member that each is tested against.")
 
     @property
@@ -187,11 +188,9 @@ class EvaluateLocalization(_ReadsForModel, LabelledFiles, OutputTask):
         return "evaluation.tsv"
 
     def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
-        from cladesite.localization.assessment import apply_key, evaluate
+        from cladesite.localization.assessment import evaluate
 
         (version, model), dataset = self.load(models, labelled=not self.key)
-        if self.key:
-            apply_key(dataset, self.key)
         assessment = evaluate(model, dataset, progress)
         write_tsv(rows := assessment.rows(self.against), output)
         figures = {"rows": rows, "classes": model.classes, "metrics": assessment.summary()}

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from cladesite.evaluation.calibration import fit_platt, sigmoid
-from cladesite.stacking.examples import Examples, normalised, softmax
+from cladesite.stacking.examples import Examples, Predictor, normalised, softmax
 from cladesite.stacking.learners.linear import Linear
 
 _FLOOR = 2e-3
 """Added before a logarithm, so that one member's certainty cannot veto a class."""
 _TOWARDS_EQUAL = 1.0
 """The pull of the weights towards equal ones, in rows' worth of squared error."""
+_LEAST_WEIGHT = 0.02
+"""A member with less is not worth the time that asking it takes."""
 LEAST_SUPPORT = 0.01
 """The share of rows that must bear out a rule for the pruned Bayes generalizer to keep it."""
 
@@ -28,6 +30,11 @@ def _opinions(examples: Examples) -> np.ndarray:
 def votes(probabilities: np.ndarray) -> np.ndarray:
     """1 for the likeliest class and 0 for the others."""
     return np.eye(probabilities.shape[-1], dtype=np.float32)[probabilities.argmax(-1)]
+
+
+def member_weights(predictor: Predictor) -> np.ndarray | None:
+    """None for a generalizer that has no single weight for each member."""
+    return predictor.member_weights if isinstance(predictor, Mixture | LogLinear) else None
 
 
 @dataclass(frozen=True)
@@ -53,7 +60,8 @@ def fit_convex(examples: Examples) -> Mixture:
     cvxpy.Problem(cvxpy.Minimize(brier), [cvxpy.sum(weights) == 1]).solve(
         cvxpy.OSQP, eps_abs=1e-8, eps_rel=1e-8, polishing=False, adaptive_rho_interval=25
     )
-    return Mixture(normalised(np.asarray(weights.value).clip(0).round(4)).astype(np.float32))
+    best = np.asarray(weights.value).round(4)
+    return Mixture(normalised(best * (best >= min(_LEAST_WEIGHT, best.max()))).astype(np.float32))
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 from cladesite.evaluation.classes import summarise
 from cladesite.modelfile import Member
 from cladesite.stacking.fitting import HeldOut
+from cladesite.stacking.generalizers import member_weights
 from cladesite.stacking.stack import STACK, Stack, upper_members
 
 
@@ -26,7 +27,7 @@ def describe_members(
     weights: dict[str, float] = {}
     for name, _, inputs in reversed(generalizers):
         parents |= dict.fromkeys(inputs, name)
-        if (own := getattr(fullest.predictors[name], "member_weights", None)) is not None:
+        if (own := member_weights(fullest.predictors[name])) is not None:
             weights |= zip(inputs, own.astype(float).round(4).tolist(), strict=True)
     members = [
         Member(

@@ -1,7 +1,10 @@
 """A fitted stack: how it predicts, and how it is stored."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,7 +12,7 @@ import numpy as np
 from cladesite.modelfile import Arrays, nested, prefixed
 from cladesite.stacking.catalogue import PREDICTORS
 from cladesite.stacking.examples import Predictor
-from cladesite.stacking.generalizers import votes
+from cladesite.stacking.generalizers import member_weights, votes
 from cladesite.stacking.plan import GeneralizerName, Level0, Plan
 from cladesite.stacking.views import Views, having, side_by_side
 
@@ -84,24 +87,39 @@ class Stack:
     """The answer for a row with no evidence."""
 
     def predict(self, views: Views) -> np.ndarray:
-        return self.outputs(views)[STACK]
+        return self.outputs(views, every_member=False)[STACK]
 
-    def outputs(self, views: Views) -> Outputs:
-        """What every member of every level says; one that abstains says the prior."""
+    def outputs(self, views: Views, every_member: bool = True) -> Outputs:
+        """What each member of each level says. One that abstains, or is not asked, says the prior."""
         count = len(next(iter(views.values())).present)
         names = [*self.members, *self.combiners[0].predictors]
         outputs = dict(zip(names, np.tile(self.prior, (len(names), count, 1)), strict=True))
+        assigned = list(assign_rows(self.combiners, views))
         for member in self.plan.members:
-            if len(rows := np.flatnonzero(having(views, member.views))):
+            if every_member:
+                asked = [np.flatnonzero(having(views, member.views))]
+            else:
+                asked = [rows for combiner, rows in assigned if member.name in self._heeded[combiner.views]]
+            if asked and len(rows := np.sort(np.concatenate(asked))):
                 features = side_by_side(views, member.views, slice(None) if len(rows) == count else rows)
                 outputs[member.name][rows] = self.members[member.name].predict(features)
-        for combiner, rows in assign_rows(self.combiners, views):
+        for combiner, rows in assigned:
             for name, output in self._combined(combiner, outputs, rows).items():
                 outputs[name][rows] = output
         for view in views.values():
             if view.trust is not None:
                 outputs[STACK] += (1 - view.trust[:, None]) * (self.prior - outputs[STACK])
         return outputs
+
+    @cached_property
+    def _heeded(self) -> dict[tuple[str, ...], set[str]]:
+        """For each combiner, the members that some generalizer gives any weight."""
+        heeded = defaultdict(set)
+        for combiner in self.combiners:
+            for name, _, sources in upper_members(self.plan, combiner.views):
+                weights = member_weights(combiner.predictors[name])
+                heeded[combiner.views].update(sources if weights is None else compress(sources, weights))
+        return heeded
 
     def view_votes(self, views: Views) -> Outputs:
         """The calibrated answer that each view would give alone, for the rows that have it."""

@@ -1,6 +1,7 @@
 """Kinds of evidence about the same rows, any of which a row may lack."""
 
 from collections.abc import Iterable, Mapping
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ def side_by_side(views: Views, names: Iterable[str], rows: np.ndarray | slice) -
 
 def having(views: Views, names: Iterable[str]) -> np.ndarray:
     """Which rows have all of these views."""
-    return np.logical_and.reduce([views[name].present for name in names])
+    return reduce(np.logical_and, (views[name].present for name in names))
 
 
 def attributes_of(views: Views, names: Iterable[str]) -> np.ndarray:

@@ -11,7 +11,8 @@ _MISSING = frozenset(
 _TRUTH = dict.fromkeys(("t", "true", "y", "yes", "1", "x", "+"), True) | dict.fromkeys(
     ("f", "false", "n", "no", "0"), False
 )
-_PUNCTUATION = str.maketrans("\u2010\u2011\u2013\u2014\u2212\u2018\u2019\u201c\u201d\0", "-----''\"\" ")
+_PUNCTUATION = str.maketrans("\u2010\u2011\u2013\u2014\u2212\u2018\u2019\u201c\u201d", "-----''\"\"")
+_CONTROLS = dict.fromkeys((*range(32), *range(127, 160)), " ")
 _SPACING = re.compile(r"[\s_]|(?<!\d)\.|\.(?!\d)|(?<=[^\W\d])-(?=[^\W\d])")
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -22,7 +23,7 @@ LARGEST_NUMBER = 1e30
 def tidy(cell: str) -> str:
     """One spelling for the same text: plain digits, dashes and quotes, and single spaces."""
     if not (cell.isascii() and cell.isprintable()):
-        cell = unicodedata.normalize("NFKC", cell).translate(_PUNCTUATION)
+        cell = unicodedata.normalize("NFKC", cell).translate(_PUNCTUATION).translate(_CONTROLS)
     return " ".join(cell.split())
 
 
@@ -40,7 +41,7 @@ def is_number(cell: str) -> bool:
     return not math.isnan(to_number(cell))
 
 
-@lru_cache(maxsize=2**16)
+@lru_cache(maxsize=2**13)
 def spelling_key(text: str) -> str:
     """Equal for texts that differ only in case, spacing or a full stop, and for equal numbers."""
     text = tidy(text)

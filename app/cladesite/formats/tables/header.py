@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cladesite.formats.tables.cells import is_missing, spelling_key
 from cladesite.formats.tables.numbers import looks_numeric
-from cladesite.formats.tables.rows import Row, usual_width
+from cladesite.formats.tables.rows import Row, past_titles, usual_width
 
 _SEARCHED_ROWS = 30
 _JUDGED_COLUMNS = 100
@@ -39,7 +39,7 @@ def find_header(sample: list[Row], expected: Collection[str], has_names: bool) -
     With `has_names`, the caller can name the columns itself, and only plain evidence makes a header.
     """
     rows = [row.cells for row in sample]
-    width = usual_width(sample[len(sample) // 3 :])
+    width = usual_width(past_titles(sample))
     fits = _fits(rows)
     keys = {spelling_key(name) for name in expected if name and not name.isdigit()}
     matches = [len(keys & {spelling_key(cell.lstrip("#")) for cell in row}) for row in rows[:_SEARCHED_ROWS]]
@@ -56,7 +56,13 @@ def find_header(sample: list[Row], expected: Collection[str], has_names: bool) -
     plainly = fit.is_foreign and (fit.words_among_numbers or (not fit.like and len(rows) > _FEW_ROWS))
     if plainly or (not has_names and (fit.is_foreign or not fit.like)):
         return _with_second_row(rows, fits, place, width)
-    titles = next(row for row in range(place + 1) if row == place or len(rows[row]) == width)
+    # With no header, a sparse first row is data, unless it is narrow or an empty line sets it apart.
+    apart = (
+        row + 1
+        for row in range(place)
+        if len(rows[row]) != width or sample[row + 1].line > sample[row].line + 1
+    )
+    titles = max(apart, default=0)
     return Header(None, titles, titles)
 
 

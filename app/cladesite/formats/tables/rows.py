@@ -41,6 +41,11 @@ def read_rows(path: Path, expected: Collection[str], notes: list[str]) -> Iterat
     return _split(text, separator, name_of(path))
 
 
+def past_titles(sample: list[Row]) -> list[Row]:
+    """The later rows of a sample, which are surely data."""
+    return sample[len(sample) // 3 :]
+
+
 def usual_width(rows: list[Row]) -> int:
     """The commonest number of cells, and of two such the greater."""
     widths = Counter(len(row.cells) for row in rows)
@@ -75,7 +80,7 @@ def _regularity(text: bytes, separator: str) -> tuple[float, bool, int]:
     rows: list[Row] = []
     with suppress(DataError):  # The rows before a fault decide; reading them again reports it.
         rows.extend(islice(_split(text, separator, ""), SAMPLE_ROWS))
-    rows = rows[len(rows) // 3 :] if len(rows) > 8 else rows  # past any titles
+    rows = past_titles(rows) if len(rows) > 8 else rows
     if not rows or (width := usual_width(rows)) == 1:
         return 0.5 * (separator == "\t"), False, 0
     even = sum(len(row.cells) == width or (separator == "\t" and len(row.cells) > 1) for row in rows)

@@ -12,7 +12,7 @@ from cladesite.formats.opening import name_of, read_text
 from cladesite.formats.tables.cells import is_missing, spelling_key, tidy
 from cladesite.formats.tables.header import find_header
 from cladesite.formats.tables.numbers import plain_numbers
-from cladesite.formats.tables.rows import SAMPLE_ROWS, Row, read_rows, usual_width
+from cladesite.formats.tables.rows import SAMPLE_ROWS, Row, past_titles, read_rows, usual_width
 
 MAX_CELLS = 100_000_000
 _TOTALS = ("total", "totals", "grandtotal", "sum")
@@ -108,10 +108,9 @@ def stream_table(
         raise DataError(f"{source} is empty.")
     if sample[0].cells[0].startswith(">") and len(sample) > 1 and len(sample[1].cells) == 1:
         raise DataError(f"{source} is FASTA, not a table.")
-    full_stops = len(sample[0].cells) > 1 and all(row.cells[-1].endswith(".") for row in sample)
-    if full_stops:
+    if all(len(row.cells) > 1 and row.cells[-1].endswith(".") for row in past_titles(sample)):
         sample, rows = list(map(_without_full_stop, sample)), map(_without_full_stop, rows)
-    supplied = next((each for each in [names, *layouts] if _spans(each, sample[len(sample) // 3 :])), None)
+    supplied = next((each for each in [names, *layouts] if _spans(each, past_titles(sample))), None)
     header = find_header(sample, expected, has_names=bool(names or supplied))
     body = sample[header.first_data_row :]
     if header.title_rows:
