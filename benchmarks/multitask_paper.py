@@ -96,7 +96,7 @@ def genomes() -> None:
 
 
 def window_accuracies(path: Path, folder: Path) -> tuple[list[float], np.ndarray]:
-    """Cross-validated accuracy on the training rows for each seed, and whether each test row is called right."""
+    """Each seed's held-out accuracy on the training rows, and which test rows are called right."""
     table = read_table(path)
     for split in ("train", "test"):
         rows = (f"{label}\t{text}\n" for own, label, text in zip(*table.columns, strict=True) if own == split)

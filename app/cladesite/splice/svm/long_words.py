@@ -64,6 +64,8 @@ def word_weights(
             prefixes = words[rows] >> shift
             first, last = np.searchsorted(known >> shift, [prefixes, prefixes + 1])
             found = (last > first) & (prefixes & _N_BITS == 0)
+            if not found.any():
+                break
             rows, sums = rows[found], totals[last[found]] - totals[first[found]]
             yield slice(start, start + order), rows, sums * kernel.degree_squares[order][place]
 
