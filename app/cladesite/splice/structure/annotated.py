@@ -1,6 +1,6 @@
 """Annotated transcripts as the segments of the grammar."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -10,7 +10,16 @@ from cladesite.splice.dna import MINUS, PLUS, reverse_complement
 from cladesite.splice.genome import Genome, Transcript
 from cladesite.splice.structure import grammar
 from cladesite.splice.structure.codons import longest_orf
-from cladesite.splice.structure.grammar import ACCEPTORS, CUT_OFF, DONORS, LEADER, START, STOP, TRAILER
+from cladesite.splice.structure.grammar import (
+    ACCEPTORS,
+    CUT_OFF,
+    DONORS,
+    LEADER,
+    START,
+    STOP,
+    TRAILER,
+    Segments,
+)
 
 Row = tuple[int, int, int, int, int]
 """Lane, start, stop, left joint, right joint."""
@@ -20,31 +29,29 @@ Joint = tuple[int, int]
 _SHORTEST_INFERRED_ORF = 300
 
 
-def annotated_segments(genome: Genome, stops: np.ndarray) -> dict[int, np.ndarray]:
-    """Rows for `Segments`, by contig. Isoforms share their gene's weight."""
+def annotated_segments(genome: Genome, stops: np.ndarray) -> list[Segments]:
+    """For each contig. Isoforms share their gene's weight."""
     if not genome.transcripts:
         return _junction_segments(genome)
-    chains: dict[int, list[list[Row]]] = defaultdict(list)
+    chains: list[list[list[Row]]] = [[] for _ in genome.contigs]
     for transcript in genome.transcripts:
         if chain := _chain(transcript, genome.contigs[transcript.contig], stops):
             chains[transcript.contig].append(chain)
-    return {
-        contig: _contig_segments(chains[contig], len(codes)) for contig, codes in enumerate(genome.contigs)
-    }
+    return [_contig_segments(own, len(codes)) for own, codes in zip(chains, genome.contigs, strict=True)]
 
 
-def _junction_segments(genome: Genome) -> dict[int, np.ndarray]:
+def _junction_segments(genome: Genome) -> list[Segments]:
     """A junction's phase is unknown, so it counts a third toward each."""
-    rows = defaultdict(list)
+    rows: list[list[tuple[float, ...]]] = [[] for _ in genome.contigs]
     for contig, strand, start, stop in genome.introns:
         for phase in range(3):
             joints = (DONORS + phase, ACCEPTORS + phase)[:: 1 if strand == PLUS else -1]
             rows[contig].append((grammar.lane(grammar.INTRON + phase, strand), start, stop, *joints, 1 / 3))
-    return {contig: np.array(table) for contig, table in rows.items()}
+    return [Segments.from_rows(own) for own in rows]
 
 
-def _contig_segments(chains: list[list[Row]], length: int) -> np.ndarray:
-    weights: dict[Row, float] = Counter()
+def _contig_segments(chains: list[list[Row]], length: int) -> Segments:
+    weights: dict[Row, float] = defaultdict(float)
     reached, last_joint = 0, CUT_OFF
     for gene in _overlapping(sorted(chains, key=lambda chain: chain[0][1])):
         coding = [chain for chain in gene if any(START in row[3:] or STOP in row[3:] for row in chain)]
@@ -57,7 +64,7 @@ def _contig_segments(chains: list[list[Row]], length: int) -> np.ndarray:
         reached, last_joint = max((reached, last_joint), *((chain[-1][2], chain[-1][4]) for chain in gene))
     if length > reached:
         weights[0, reached, length, last_joint, CUT_OFF] = 1
-    return np.array([(*row, weight) for row, weight in weights.items()]).reshape(-1, 6)
+    return Segments.from_rows([(*row, weight) for row, weight in weights.items()])
 
 
 def _overlapping(chains: list[list[Row]]) -> list[list[list[Row]]]:

@@ -93,7 +93,7 @@ class Segments(NamedTuple):
     weight: np.ndarray
 
     @classmethod
-    def from_rows(cls, rows: np.ndarray | list[tuple[int, int, int, int, int, float]]) -> "Segments":
+    def from_rows(cls, rows: np.ndarray | list[tuple[float, ...]]) -> "Segments":
         columns = np.array(rows, np.float64).reshape(-1, 6).T.copy()
         return cls._make([*columns[:5].astype(np.int64), columns[5]])
 

@@ -77,7 +77,7 @@ def cross_fit(
 
     progress(0, "Cutting the genomes into folds")
     surveys = [_survey(run, genome) for genome in genomes]
-    annotated = [survey for survey in surveys if survey.known_introns]
+    annotated = [survey for survey, genome in zip(surveys, genomes, strict=True) if genome.introns]
     rough = run.base_fits or []
     if annotated:
         rough = fit_level0(roughly(run), annotated, run.base_fits, None, portion(progress, 0.03, 0.2))
