@@ -37,6 +37,8 @@ def test_a_full_queue_refuses_until_there_is_room(workspace, scan):
     with pytest.raises(QueueFullError, match="limit of 1 jobs"):
         queue.submit(scan)
     assert queue.submit(scan, "key") == first
+    with workspace.database.reading() as connection:
+        assert 0 < jobs.longest_wait(connection) < 600
     queue.cancel(first.id)
     assert queue.submit(scan).status == "queued"
 

@@ -6,7 +6,7 @@ from fastapi import Body, Path, Response, UploadFile
 from pydantic import Field
 
 from cladesite.api.routing import CurrentWorkspace, download, example, new_router
-from cladesite.modelfile.archive import SUFFIX, read_model_file
+from cladesite.modelfile.archive import SUFFIX, check_file_size
 from cladesite.registry.versions import ModelSummary, VersionDetails
 from cladesite.services.tasks import ModelLabel, Options
 
@@ -51,7 +51,8 @@ def export_version(name: Name, version: Tag, workspace: CurrentWorkspace) -> Res
 def import_version(name: OwnName, file: UploadFile, workspace: CurrentWorkspace) -> ModelLabel:
     """Add an exported model file as a new version."""
     source = file.filename or "The upload"
-    return ModelLabel(**workspace.models.import_file(name, read_model_file(file.file, source), source).label)
+    check_file_size(file.size or 0, source)
+    return ModelLabel(**workspace.models.import_file(name, file.file.read(), source).label)
 
 
 @router.put("/models/{name}/aliases/{alias}")

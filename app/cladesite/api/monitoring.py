@@ -29,6 +29,7 @@ SECONDS = Histogram(
     buckets=(0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 2.5, 10, 60),
 )
 JOBS = Gauge("cladesite_jobs", "Jobs in the registry.", ["status"])
+LONGEST_WAIT = Gauge("cladesite_longest_wait_seconds", "The age of the oldest queued job.")
 WORKERS = Gauge("cladesite_workers", "Workers that are not known to be dead.")
 LOADED_MODELS = Gauge("cladesite_loaded_models", "Models in this process's cache.")
 DATABASE_UP = Gauge("cladesite_database_up", "Whether the database answered this scrape.")
@@ -112,6 +113,7 @@ def metrics(workspace: CurrentWorkspace) -> Response:
         counts = jobs.counts(connection)
         for status in get_args(jobs.Status):
             JOBS.labels(status).set(counts.get(status, 0))
+        LONGEST_WAIT.set(jobs.longest_wait(connection))
         WORKERS.set(len(workers.beats(connection)))
         answered = True
     DATABASE_UP.set(answered)

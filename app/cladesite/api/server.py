@@ -39,7 +39,7 @@ def listen(host: str, port: int, settings: Settings) -> socket.socket:
 
 
 def serve(workspace: Workspace, listener: socket.socket) -> None:
-    """Returns after a signal, once the requests in hand are answered."""
+    """On a signal, it answers the requests in hand and then passes the signal on."""
     # Uploads are spooled here, as the system's temporary folder may be small or in memory.
     workspace.scratch.mkdir(parents=True, exist_ok=True)
     tempfile.tempdir = str(workspace.scratch)

@@ -97,10 +97,11 @@ def import_model(
     name: Annotated[str | None, typer.Option(help="[default: the file's name without its suffix]")] = None,
 ) -> None:
     """Add a model file to the registry, as a new version."""
-    from cladesite.modelfile.archive import read_model_file
+    from cladesite.formats.opening import name_of, read_bytes
+    from cladesite.modelfile.archive import MAX_FILE_BYTES
 
-    with file.open("rb") as stream, opened_models() as models:
-        version = models.import_file(name or file.stem, read_model_file(stream, file.name), file.name)
+    with opened_models() as models:
+        version = models.import_file(name or file.stem, read_bytes(file, MAX_FILE_BYTES), name_of(file))
     say(f"Stored {version}.")
 
 

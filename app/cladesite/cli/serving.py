@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -29,9 +29,8 @@ def serve(
     from cladesite.settings import read_settings
 
     listener = server.listen(host, port, read_settings())
-    with _daemon() as (workspace, stopping), nullcontext() if no_worker else _working(workspace):
-        if not stopping.is_set():
-            server.serve(workspace, listener)
+    with _daemon() as workspace, nullcontext() if no_worker else _working(workspace):
+        server.serve(workspace, listener)
 
 
 @app.command()
@@ -42,8 +41,8 @@ def worker(
     if check:
         _check_worker()
     else:
-        with _daemon() as (workspace, stopping), _working(workspace):
-            stopping.wait()
+        with _daemon() as workspace, _working(workspace):
+            threading.Event().wait()
 
 
 def _check_worker() -> None:
@@ -56,17 +55,18 @@ def _check_worker() -> None:
 
 
 @contextmanager
-def _daemon() -> Iterator[tuple["Workspace", threading.Event]]:
-    """The workspace, and an event that SIGINT and SIGTERM set."""
+def _daemon() -> Iterator["Workspace"]:
+    """Runs until SIGINT or SIGTERM, which are its proper end."""
     from cladesite.logs import configure_logs
     from cladesite.services.workspace import Workspace
 
     configure_logs()
-    workspace, stopping = Workspace(), threading.Event()
+    workspace = Workspace()
     workspace.files  # noqa: B018 - a wrong storage URL should stop the start, not the first upload.
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stopping.set())
-    yield workspace, stopping
+        signal.signal(number, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        yield workspace
     workspace.close()
     # Threads may be left, compiling a kernel or waiting for the database, and would hold the exit up.
     os._exit(0)

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
-from typing import Any, BinaryIO, Literal
+from typing import Any, Literal
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
@@ -59,7 +59,7 @@ def from_bytes(content: bytes, source: str) -> StoredModel:
         # The manifest has a checksum, and the zip's own list of entries has none.
         described.setdefault("arrays", [name[7:-4] for name in archive.namelist()[1:]])
         entries = {name: archive.getinfo(_ARRAY.format(name)) for name in described["arrays"]}
-        _check_size(sum(entry.file_size for entry in entries.values()), MAX_ARRAY_BYTES, source)
+        _check_unpacked(sum(entry.file_size for entry in entries.values()), MAX_ARRAY_BYTES, source)
         arrays = {name: _array(archive, entry) for name, entry in entries.items()}
         return StoredModel(arrays=arrays, **dict(Manifest.model_validate(described)))
 
@@ -69,11 +69,9 @@ def read_manifest(content: bytes, source: str) -> Manifest:
         return Manifest.model_validate(_described(archive, source))
 
 
-def read_model_file(stream: BinaryIO, source: str) -> bytes:
-    if (size := stream.seek(0, io.SEEK_END)) > MAX_FILE_BYTES:
+def check_file_size(size: int, source: str) -> None:
+    if size > MAX_FILE_BYTES:
         raise LimitError(f"{source} has {size:,} bytes, past the limit of {MAX_FILE_BYTES:,} for a model.")
-    stream.seek(0)
-    return stream.read()
 
 
 def _entry(name: str) -> ZipInfo:
@@ -97,7 +95,7 @@ def _opened(content: bytes, source: str) -> Iterator[ZipFile]:
 
 def _described(archive: ZipFile, source: str) -> dict[str, Any]:
     entry = archive.getinfo(_MANIFEST)
-    _check_size(entry.file_size, MAX_MANIFEST_BYTES, source)
+    _check_unpacked(entry.file_size, MAX_MANIFEST_BYTES, source)
     with archive.open(entry) as stream:
         described = orjson.loads(stream.read(entry.file_size))
     if described["format"] > FORMAT:
@@ -114,6 +112,6 @@ def _array(archive: ZipFile, entry: ZipInfo) -> np.ndarray:
         return np.load(io.BytesIO(stream.read(entry.file_size)), allow_pickle=False)
 
 
-def _check_size(size: int, limit: int, source: str) -> None:
+def _check_unpacked(size: int, limit: int, source: str) -> None:
     if size > limit:
         raise LimitError(f"{source} unpacks to {size:,} bytes, past the limit of {limit:,}.")

@@ -86,11 +86,11 @@ def _url(settings: Settings) -> URL:
 
 def _engine(url: URL) -> Engine:
     # Reads need no transaction, which saves each prediction two round trips; `writing` begins its own.
-    options: dict[str, Any] = {"isolation_level": "AUTOCOMMIT", "hide_parameters": True, "pool_size": 10}
+    options: dict[str, Any] = {"isolation_level": "AUTOCOMMIT", "hide_parameters": True}
     if url.get_backend_name() == "postgresql":
         timeouts = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 5}
-        return create_engine(url, pool_pre_ping=True, connect_args=timeouts, **options)
-    engine = create_engine(url, connect_args={"timeout": LOCK_SECONDS}, max_overflow=-1, **options)
+        return create_engine(url, pool_pre_ping=True, max_overflow=5, connect_args=timeouts, **options)
+    engine = create_engine(url, connect_args={"timeout": LOCK_SECONDS}, pool_size=10, **options)
     event.listen(engine, "connect", lambda sqlite, _: sqlite.execute("PRAGMA foreign_keys = ON"))
     return engine
 

@@ -67,6 +67,12 @@ def counts(connection: Connection) -> dict[str, int]:
     return dict(connection.execute(select(jobs.c.status, func.count()).group_by(jobs.c.status)).all())
 
 
+def longest_wait(connection: Connection) -> float:
+    """The seconds since the oldest queued job was submitted."""
+    oldest = connection.scalar(select(func.min(jobs.c.created_at)).where(jobs.c.status == "queued"))
+    return (now() - oldest).total_seconds() if oldest else 0
+
+
 def due(connection: Connection) -> list[Attempt]:
     """The next attempt of each queued job, oldest first."""
     queued = select(jobs.c.id, jobs.c.attempts + 1).where(jobs.c.status == "queued")

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
 
-from cladesite.errors import ConflictError, LimitError, NotFoundError, UsageError, near_names
-from cladesite.modelfile.archive import MAX_FILE_BYTES, Manifest, read_manifest
+from cladesite.errors import ConflictError, NotFoundError, UsageError, near_names
+from cladesite.modelfile.archive import Manifest, check_file_size, read_manifest
 from cladesite.registry.tables import aliases, holds, members, models, versions
 
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
@@ -148,8 +148,7 @@ def check_name(connection: Connection, name: str, kind: str) -> None:
 
 
 def add(connection: Connection, name: str, model_file: bytes, job_id: str | None = None) -> Version:
-    if len(model_file) > MAX_FILE_BYTES:
-        raise LimitError(f"Model {name} has {len(model_file):,} bytes, past the limit of {MAX_FILE_BYTES:,}.")
+    check_file_size(len(model_file), name)
     manifest = read_manifest(model_file, name)
     check_name(connection, name, manifest.kind)
     values = {
