@@ -19,14 +19,15 @@ def plotly_script() -> Path:
 def security_policy(
     source: str, inline_scripts: Iterable[str] = (), inline_styles: Iterable[str] = ()
 ) -> str:
-    """A Content-Security-Policy that allows `source`, these very inline texts, and nothing else."""
+    """A Content-Security-Policy that allows `source`, these very inline texts, and no other script or host."""
     directives = {
         "default-src": ["'none'"],
         "script-src": [source, *map(_fingerprint, inline_scripts)],
         # Plotly adds an empty style element, and fills it rule by rule.
         "style-src": [source, *map(_fingerprint, ["", *inline_styles])],
+        "style-src-attr": ["'unsafe-inline'"],  # Plotly's SVG needs it; it can load and run nothing.
         "connect-src": [source],
-        "img-src": [source, "blob:"],
+        "img-src": [source, "data:", "blob:"],
         "base-uri": ["'none'"],
         "form-action": ["'none'"],
     }

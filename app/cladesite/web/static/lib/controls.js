@@ -5,7 +5,7 @@ import { fill } from "./feedback.js";
 
 /** A control under its label. `help` explains it. */
 export function field(label, control, help) {
-  const input = control.querySelector("input") ?? control;
+  const input = control.querySelector("input, select") ?? control;
   const explained = help && h("small", { id: newId() }, help);
   input.id ||= newId();
   if (help) input.setAttribute("aria-describedby", explained.id);

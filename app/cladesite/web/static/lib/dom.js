@@ -23,7 +23,8 @@ export function put(node, ...children) {
 let lastId = 0;
 export const newId = () => `id${++lastId}`;
 
-export const button = (label, onclick, selector = "button") => h(selector, { type: "button", onclick }, label);
+export const button = (label, onclick, selector = "button") =>
+  h(selector, { type: "button", onclick }, label);
 
 export const hint = (...text) => h("p.hint", text);
 
@@ -37,11 +38,12 @@ export const chip = (text, onRemove) => h("span.chip", text, removeButton(text, 
 
 /** A titled panel; `tools` stand beside the title. */
 export function card(title, { tools, about }, ...content) {
-  const head = h("header", h("h3", title), tools && h("div.row", tools));
+  const head = h("header", h("h2", title), tools && h("div.row", tools));
   return h("section.card", head, about && hint(about), content);
 }
 
-export const disclosure = (summary, ...content) => h("details", h("summary", summary), h("div.stack", content));
+export const disclosure = (summary, ...content) =>
+  h("details", h("summary", summary), h("div.stack", content));
 
 /** A list of terms, from `[term, value]` pairs. Those with no value are left out. */
 export function facts(pairs, selector = "dl.facts") {

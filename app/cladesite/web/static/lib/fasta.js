@@ -2,13 +2,14 @@
 
 /** Text with no title is one sequence; GenBank's line numbers are dropped from it. */
 export function parseSequences(text) {
-  const [untitled, ...records] = text.replace(/^\s*[;#].*/gm, "").split(">");
-  if (!records.length) return [{ id: "sequence", sequence: untitled.replace(/^\s*\d+|\s/gm, "") }];
-  if (untitled.trim()) throw new Error("There is text before the first “>” title. Remove it, or give it a title.");
-  return records.map((record, place) => {
-    const [, name, letters] = /^[ \t]*(\S*).*([^]*)/.exec(record);
-    return { id: name || String(place + 1), sequence: letters.replace(/\s/g, "") };
-  });
+  const [untitled, ...parts] = text.replace(/^[;#].*/gm, "").split(/>[ \t]*(\S*).*/);
+  if (!parts.length) return [{ id: "sequence", sequence: untitled.replace(/^ *\d+|\s/gm, "") }];
+  if (untitled.trim())
+    throw new Error("There is text before the first “>” title. Remove it, or give it a title.");
+  return Array.from({ length: parts.length / 2 }, (_, place) => ({
+    id: parts[2 * place] || String(place + 1),
+    sequence: parts[2 * place + 1].replace(/\s/g, ""),
+  }));
 }
 
 /** A plain or gzip file's text; null if it holds more than `limit` bytes, or anything else. */

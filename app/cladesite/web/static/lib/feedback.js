@@ -13,15 +13,18 @@ export async function fill(node, work) {
   const turn = Symbol();
   newestWork.set(node, turn);
   node.ariaBusy = "true";
-  const content = await Promise.resolve().then(work).catch((error) => failure(error.message));
+  const content = await Promise.resolve()
+    .then(work)
+    .catch((error) => failure(error.message));
   if (newestWork.get(node) !== turn) return;
   node.ariaBusy = null;
   put(node, content);
 }
 
-/** Like `fill`, for results that a keyboard, a screen reader and a phone's screen should move on to. */
-export async function fillAndVisit(node, work) {
-  await fill(node, work);
+export const fillAndVisit = (node, work) => fill(node, work).then(() => visit(node));
+
+/** Move the keyboard, a screen reader and a phone's screen on to a result. */
+export function visit(node) {
   node.tabIndex = -1;
   node.focus({ preventScroll: true });
   const { top } = node.getBoundingClientRect();

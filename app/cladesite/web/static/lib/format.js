@@ -20,7 +20,8 @@ export const shortened = (text, most) => (text.length > most ? `${text.slice(0, 
 
 export const reference = ({ name, version }) => `${name}@${version}`;
 
-export const moment = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const moment = (time) =>
+  new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 export function byteSize(bytes) {
   const power = Math.min(3, Math.floor(Math.log10(bytes || 1) / 3));
@@ -28,4 +29,8 @@ export function byteSize(bytes) {
 }
 
 /** A stack's member, such as `logistic:attributes+sequence`. */
-export const memberName = (name) => name.replace(/:level(\d)/, ", level $1").replace(/:(?!.*:)/, " on ").replaceAll("+", " + ");
+export const memberName = (name) =>
+  name
+    .replace(/:level(\d)/, ", level $1")
+    .replace(/:(?!.*:)/, " on ")
+    .replaceAll("+", " + ");

@@ -43,7 +43,7 @@ export function jobCard(job) {
 
   show(job);
   const title = h("strong", capitalised(spaced(job.kind)), job.request.name && ` · ${job.request.name}`);
-  const head = h("header", title, status, h("time.hint", moment(job.created_at)));
+  const head = h("header", h("div", title, h("time.hint", moment(job.created_at))), status);
   const ended = follow(job, show);
   ended.catch((error) => put(refusal, failure(error.message)));
   return { node: h("article.job", head, watching, outcome, refusal), ended };
@@ -61,5 +61,8 @@ function result(job, refusal) {
         job.kind === "compare" && h("a.button", { href: `#models/comparison:${job.id}` }, "See side by side"),
         action("Download", refusal, () => download(`jobs/${job.id}/output`)),
       ];
-  return [h("div.row", steps), notes.length > 0 && disclosure(counted(notes.length, "note"), noteList(notes))];
+  return [
+    h("div.row", steps),
+    notes.length > 0 && disclosure(counted(notes.length, "note"), noteList(notes)),
+  ];
 }

@@ -14,7 +14,14 @@ export function depthFirst(listed) {
   waiting.reverse();
   while (waiting.length) {
     ordered.push(waiting.pop());
-    waiting.push(...[...ordered.at(-1).children].reverse());
+    waiting.push(...ordered.at(-1).children.toReversed());
   }
   return ordered;
+}
+
+/** The wanted nodes and the clades above them, out of what `depthFirst` gave. */
+export function withAncestors(nodes, isWanted) {
+  const kept = new Set();
+  for (const node of nodes.toReversed()) if (isWanted(node) || kept.has(node)) kept.add(node).add(node.above);
+  return nodes.filter((node) => kept.has(node));
 }

@@ -16,7 +16,8 @@ export function upload(file, onProgress) {
 /** Have the browser save an answer, under the name that the server gives it or else the path's last part. */
 export async function download(path, body) {
   const answer = await call(body ? "POST" : "GET", path, body);
-  const [, name] = /filename\*?=(?:utf-8'')?"?([^"]+)/.exec(answer.getResponseHeader("Content-Disposition")) ?? [];
+  const [, name] =
+    /filename\*?=(?:utf-8'')?"?([^"]+)/.exec(answer.getResponseHeader("Content-Disposition")) ?? [];
   save(answer.response, decodeURIComponent(name ?? path.split("/").at(-1)));
 }
 
@@ -38,7 +39,9 @@ export async function call(method, path, body, onProgress) {
   if (answer.status < 400) return answer;
   const problem = await parsed(answer).catch(() => ({ detail: `The server answered ${answer.status}.` }));
   if (answer.status === 401) {
-    const cause = offered ? problem.detail : "Whoever runs the server has it. This tab keeps it until it closes.";
+    const cause = offered
+      ? problem.detail
+      : "Whoever runs the server has it. This tab keeps it until it closes.";
     if (authorization() !== offered || (await askForKey(cause))) return call(method, path, body, onProgress);
     throw new Error("This server answers only with a key.");
   }

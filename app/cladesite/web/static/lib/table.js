@@ -13,7 +13,11 @@ export function table(label, columns, rows, { pageSize = 12, onSelect } = {}) {
   const state = { rows: [...rows], page: 0, column: null, direction: 1, selected: null };
   const alignments = columns.map(({ value }) => (rows.some((row) => isNumber(value(row))) ? ".number" : ""));
   const heads = columns.map((column, place) =>
-    h(`th${alignments[place]}`, { scope: "col", title: column.help }, button(column.title, () => sort(place))),
+    h(
+      `th${alignments[place]}`,
+      { scope: "col", title: column.help },
+      button(column.title, () => sort(place)),
+    ),
   );
   const body = h("tbody");
   const extent = h("span", { "aria-live": "polite" });
@@ -33,7 +37,10 @@ export function table(label, columns, rows, { pageSize = 12, onSelect } = {}) {
   function rowNode(row) {
     const cells = columns.map(({ value, show = (text) => text }, place) => {
       const content = show(value(row), row);
-      return h(`td${alignments[place]}`, onSelect && !place ? button(content, undefined, "button.link") : content);
+      return h(
+        `td${alignments[place]}`,
+        onSelect && !place ? button(content, undefined, "button.link") : content,
+      );
     });
     return onSelect ? h("tr.choosable", { onclick: () => onSelect(row) }, cells) : h("tr", cells);
   }
@@ -42,7 +49,10 @@ export function table(label, columns, rows, { pageSize = 12, onSelect } = {}) {
     state.page = page;
     const shown = state.rows.slice(page * pageSize, (page + 1) * pageSize);
     put(body, shown.map(rowNode));
-    put(extent, `${count(page * pageSize + 1)}–${count(page * pageSize + shown.length)} of ${count(rows.length)}`);
+    put(
+      extent,
+      `${count(page * pageSize + 1)}–${count(page * pageSize + shown.length)} of ${count(rows.length)}`,
+    );
     mark();
   }
 
@@ -62,7 +72,12 @@ export function table(label, columns, rows, { pageSize = 12, onSelect } = {}) {
 
   show(0);
   const grid = h("table", { "aria-label": label }, h("thead", h("tr", heads)), body);
-  const pager = h("div.pager", extent, button("Previous", () => turn(-1)), button("Next", () => turn(1)));
+  const pager = h(
+    "div.pager",
+    extent,
+    button("Previous", () => turn(-1)),
+    button("Next", () => turn(1)),
+  );
   return { node: h("div", h("div.scrolling", grid), pages > 1 && pager), select };
 }
 

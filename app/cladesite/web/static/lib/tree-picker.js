@@ -2,7 +2,7 @@
 
 import { h, newId, put } from "./dom.js";
 import { spaced } from "./format.js";
-import { depthFirst } from "./phylogeny.js";
+import { depthFirst, withAncestors } from "./phylogeny.js";
 
 const MOST_SHOWN = 300;
 const DEEPEST_INDENT = 10;
@@ -34,8 +34,8 @@ export function treePicker(automatic) {
     put(list, none, shown.map(nodeOption));
     list.hidden = false;
     input.ariaExpanded = "true";
-    const chosen = shown.findIndex((node) => (wanted ? matches(node) : spaced(node.name) === input.value));
-    activate(chosen < 0 ? null : list.children[chosen + Boolean(none)]);
+    const typed = spaced(input.value).trim().toLowerCase();
+    activate(typed ? bestMatch([...list.children], typed) : null);
   }
 
   function close() {
@@ -83,13 +83,23 @@ export function treePicker(automatic) {
   }
 
   close();
-  return { node: h("div.tree-picker", input, list), input, setTree, value: () => input.value.trim() || undefined };
+  return {
+    node: h("div.tree-picker", input, list),
+    input,
+    setTree,
+    value: () => input.value.trim() || undefined,
+  };
+}
+
+/** The option with this very name, or else the first that starts with it, or else that holds it. */
+function bestMatch(options, typed) {
+  const tests = [(name) => name === typed, (name) => name.startsWith(typed), (name) => name.includes(typed)];
+  return tests.map((test) => options.find((option) => test(option.textContent.toLowerCase()))).find(Boolean);
 }
 
 /** The matching nodes, with the clades above them and everything within them. */
 function withRelatives(nodes, matches) {
   const within = new Set();
   for (const node of nodes) if (matches(node) || within.has(node.above)) within.add(node);
-  for (const node of [...nodes].reverse()) if (within.has(node)) within.add(node.above);
-  return nodes.filter((node) => within.has(node));
+  return withAncestors(nodes, (node) => within.has(node));
 }

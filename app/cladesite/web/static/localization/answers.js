@@ -26,19 +26,24 @@ export function answers({ model, results, notes }, tools) {
   }
 
   choose(results[0]);
-  const many = (results.length > 1 || tools) && card(counted(results.length, "record"), {}, listing.node, tools);
-  return [hint(`Served by ${reference(model)}.`), many, chosen, notes.length > 0 && card("Notes", {}, noteList(notes))];
+  const many =
+    (results.length > 1 || tools) && card(counted(results.length, "record"), {}, listing.node, tools);
+  return [many, chosen, h("div.card", noteList([`Served by ${reference(model)}.`, ...notes]))];
 }
 
 function verdict(result) {
   const ranked = Object.entries(result.probabilities).sort(([, one], [, other]) => other - one);
-  const bars = (some) => facts(some.map(([name, share]) => [name, bar(share)]), "dl.bars");
+  const bars = (some) =>
+    facts(
+      some.map(([name, share]) => [name, bar(share)]),
+      "dl.bars",
+    );
   const rest = ranked.splice(CLASSES_SHOWN);
   const unknown = result.unknown_values.join("; ");
   const probabilities = card(
     result.id,
     { tools: doubt(result) },
-    h("p.verdict", locations(result), h("small", percent(result.probability, 0))),
+    h("p.verdict", locations(result), h("small", percent(result.probability))),
     result.uncertain && hint("The evidence is too thin to rely on this answer."),
     bars(ranked),
     rest.length > 0 && disclosure(counted(rest.length, "less likely location"), bars(rest)),
@@ -48,7 +53,10 @@ function verdict(result) {
 }
 
 function reasons({ localization, reasons: { votes, factors } }) {
-  const said = votes.map((vote) => [[capitalised(vote.view), " → ", h("b", vote.localization)], bar(vote.probability)]);
+  const said = votes.map((vote) => [
+    [capitalised(vote.view), " → ", h("b", vote.localization)],
+    bar(vote.probability),
+  ]);
   const largest = Math.max(0.1, ...factors.map(({ effect }) => Math.abs(effect)));
   const weighed = factors.map(({ kind, name, value, effect }) => [
     [h("b", name), " ", h(kind === "sequence" ? "code" : "span", value)],
@@ -57,9 +65,9 @@ function reasons({ localization, reasons: { votes, factors } }) {
   return card(
     "Why",
     {},
-    h("h4", "What each kind of evidence says alone"),
+    h("h3", "What each kind of evidence says alone"),
     said.length ? facts(said, "dl.bars") : hint("This record has none of the evidence that the model reads."),
-    h("h4", "What mattered"),
+    h("h3", "What mattered"),
     hint(`Percentage points that each adds to ${localization}, against the answer without it.`),
     weighed.length ? facts(weighed, "dl.bars") : hint("No single piece of evidence changes the answer."),
   );

@@ -19,7 +19,11 @@ export function attributeInput({ name, type, values }) {
 /** Several values, picked from the model's own as the user types. */
 function listInput(name, values) {
   const offered = h("datalist", { id: newId() }, ...values.map((value) => h("option", { value })));
-  const input = h("input", { list: offered.id, placeholder: `search ${values.length} values`, autocomplete: "off" });
+  const input = h("input", {
+    list: offered.id,
+    placeholder: `search ${values.length} values`,
+    autocomplete: "off",
+  });
   const chips = h("div.chips");
   let chosen = [];
 
@@ -36,7 +40,8 @@ function listInput(name, values) {
   }
 
   // Typing may pass through one value on the way to a longer one, so only a pick or Enter takes it.
-  input.oninput = (event) => (event.inputType ?? "insertReplacementText") === "insertReplacementText" && write(read());
+  input.oninput = (event) =>
+    (event.inputType ?? "insertReplacementText") === "insertReplacementText" && write(read());
   input.onkeydown = (event) => {
     if (event.key !== "Enter" || !input.value) return;
     event.preventDefault();

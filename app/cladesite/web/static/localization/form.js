@@ -9,7 +9,9 @@ import { attributeInput } from "./attributes.js";
 const SHOWN_AT_FIRST = 8;
 
 export function recordForm(structure, onSubmit) {
-  const inputs = new Map(structure.attributes.map((attribute) => [attribute.name, attributeInput(attribute)]));
+  const inputs = new Map(
+    structure.attributes.map((attribute) => [attribute.name, attributeInput(attribute)]),
+  );
   const fields = [...inputs.values()].map((input) => input.node);
   const further = fields.splice(SHOWN_AT_FIRST);
   const partners = structure.interactions && partnerList(structure.interactions.types, structure.classes);
@@ -18,10 +20,14 @@ export function recordForm(structure, onSubmit) {
 
   /** A FASTA with several sequences gives a record for each. */
   function read() {
-    const filled = [...inputs].map(([name, input]) => [name, input.read()]).filter(([, values]) => values.length);
+    const filled = [...inputs]
+      .map(([name, input]) => [name, input.read()])
+      .filter(([, values]) => values.length);
     const known = { attributes: Object.fromEntries(filled), interactions: partners?.read() ?? [] };
-    if (letters.value.trim()) return parseSequences(letters.value).map((sequence) => ({ ...known, ...sequence }));
-    if (!filled.length && !known.interactions.length) throw new Error("Fill in at least one thing that you know.");
+    if (letters.value.trim())
+      return parseSequences(letters.value).map((sequence) => ({ ...known, ...sequence }));
+    if (!filled.length && !known.interactions.length)
+      throw new Error("Fill in at least one thing that you know.");
     return [{ id: "This gene", ...known }];
   }
 
@@ -48,9 +54,20 @@ function partnerList(types, classes) {
   const more = button("Add a partner", () => add({}).querySelector("input").focus(), "button.link");
 
   function add({ partner = "", type = "", localization = "" }) {
-    const name = h("input", { ariaLabel: "Partner's name", placeholder: "name", value: partner, required: true });
-    const kind = select([["", "any type"], ...types.filter(Boolean)], { ariaLabel: "Type of interaction", value: type });
-    const place = select([["", "where?"], ...classes], { ariaLabel: "Partner's location", value: localization });
+    const name = h("input", {
+      ariaLabel: "Partner's name",
+      placeholder: "name",
+      value: partner,
+      required: true,
+    });
+    const kind = select([["", "any type"], ...types.filter(Boolean)], {
+      ariaLabel: "Type of interaction",
+      value: type,
+    });
+    const place = select([["", "where?"], ...classes], {
+      ariaLabel: "Partner's location",
+      value: localization,
+    });
     const remove = () => {
       row.remove();
       more.focus();

@@ -21,12 +21,12 @@ export async function createView() {
     record = recordForm(structure, () => fillAndVisit(output, predict));
     record.buttons.append(name in EXAMPLES ? button("Load example", () => showExample(name)) : "");
     put(typed, record.node);
-    put(dropped, fileForm(model.node.value, structure, output));
+    put(dropped, fileForm(model.value(), structure, output));
   });
 
   async function predict() {
     const answer = await post("predict/localization", {
-      model: model.node.value,
+      model: model.value(),
       records: record.read(),
       explain: true,
     });
@@ -35,7 +35,7 @@ export async function createView() {
 
   function showExample(name) {
     fillAndVisit(output, async () => {
-      await model.refresh(name);
+      await model.choose(name);
       record.write(EXAMPLES[name]);
       return predict();
     });
@@ -50,7 +50,7 @@ export async function createView() {
       ["Drop a file", dropped],
     ]),
   );
-  await model.refresh(STARTER);
+  await model.choose(STARTER);
   return { node: h("div.split.wide", input, output), enter: model.refresh };
 }
 

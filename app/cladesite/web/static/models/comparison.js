@@ -1,8 +1,8 @@
 // A finished compare job: methods side by side, with their intervals.
 
 import { action } from "../lib/controls.js";
-import { card, disclosure, h, noteList } from "../lib/dom.js";
-import { counted, decimal, memberName, moment, signed, spaced } from "../lib/format.js";
+import { card, h, noteList } from "../lib/dom.js";
+import { decimal, memberName, moment, signed, spaced } from "../lib/format.js";
 import { download } from "../lib/server.js";
 import { table } from "../lib/table.js";
 import { sideBySide } from "../plots/side-by-side.js";
@@ -28,7 +28,8 @@ export function comparison(job) {
   const { name, figure, point, naming } = kindOf(job);
   const { rows, notes } = job.result;
   const points = rows.map((row) => ({ ...row, ...point(row) }));
-  const interval = (show, low, high) => low != null && h("span.hint", ` (${show(low, 3)} to ${show(high, 3)})`);
+  const interval = (show, low, high) =>
+    low != null && h("span.hint", ` (${show(low, 3)} to ${show(high, 3)})`);
   const columns = [
     ...Object.entries(naming).map(([title, key]) => ({ title, value: (one) => one[key] })),
     {
@@ -48,11 +49,6 @@ export function comparison(job) {
   const about = `Cross-validated on the same folds, ${moment(job.created_at)}. Lines are 95% intervals.`;
   return [
     card(`${name}, side by side`, { tools, about }, status, sideBySide(points, figure)),
-    card(
-      "Figures",
-      {},
-      table("Figures", columns, points, { pageSize: 30 }).node,
-      notes.length > 0 && disclosure(counted(notes.length, "note"), noteList(notes)),
-    ),
+    card("Figures", {}, table("Figures", columns, points, { pageSize: 30 }).node, noteList(notes)),
   ];
 }

@@ -25,7 +25,10 @@ export function versionTools(details, onChange) {
       h("a.button", { href: `#${kind}/${reference(details)}` }, "Predict with it"),
       action("Download the model file", status, () => download(`${versionPath(reference(details))}/export`)),
     ),
-    form(() => fill(status, setAlias), h("div.row", field("Point an alias at it", alias), h("button", "Set alias"))),
+    form(
+      () => fill(status, setAlias),
+      h("div.row", field("Point an alias at it", alias), h("button", "Set alias")),
+    ),
     status,
   );
 }

@@ -15,18 +15,23 @@ export function createView() {
   const [index, content] = [h("nav.stack.index", { ariaLabel: "Models" }), h("div.stack")];
   let chosen;
 
-  /** `wanted` is `name@3`, or a comparison's job id after its prefix. */
+  /** `wanted` is a name, `name@3`, or a comparison's job id after its prefix. */
   function enter(wanted) {
     fill(content, async () => {
       // A predict-only key may see the models, but not the jobs.
       const [models, jobs] = await Promise.all([get("models"), get("jobs?status=succeeded").catch(() => [])]);
-      const comparisons = new Map(jobs.filter((job) => job.kind === "compare").map((job) => [COMPARISON + job.id, job]));
+      const comparisons = new Map(
+        jobs.filter((job) => job.kind === "compare").map((job) => [COMPARISON + job.id, job]),
+      );
       const versions = models.flatMap(newestFirst).map(reference);
-      chosen = wanted ?? ([...versions, ...comparisons.keys()].includes(chosen) ? chosen : versions[0]);
+      const kept = [...versions, ...comparisons.keys()].includes(chosen) ? chosen : versions[0];
+      chosen = versions.find((version) => version.startsWith(`${wanted}@`)) ?? (wanted || kept);
       const hadFocus = index.contains(document.activeElement);
       put(index, modelIndex(models, chosen), comparisonIndex(comparisons, chosen));
       if (hadFocus) index.querySelector("[aria-current]")?.focus();
-      return comparisons.has(chosen) ? comparison(comparisons.get(chosen)) : versionReport(chosen, () => enter(chosen));
+      return comparisons.has(chosen)
+        ? comparison(comparisons.get(chosen))
+        : versionReport(chosen, () => enter(chosen));
     });
   }
 
@@ -46,7 +51,13 @@ const entry = (target, chosen, ...content) =>
 function modelIndex(models, chosen) {
   const version = (one) => {
     const aliases = one.aliases.map((alias) => badge(alias, "good"));
-    return entry(reference(one), chosen, h("span", reference(one)), aliases, h("small", moment(one.created_at)));
+    return entry(
+      reference(one),
+      chosen,
+      h("span", reference(one)),
+      aliases,
+      h("small", moment(one.created_at)),
+    );
   };
   return ["Splice", "Localization"].map((title) => {
     const own = models.filter((model) => model.kind === title.toLowerCase());

@@ -34,7 +34,9 @@ export function loadPlotly() {
       loading = undefined;
       reject(new Error("The plotting library did not load."));
     };
-    document.head.append(h("script", { src: "static/plotly.js", onload: () => resolve(window.Plotly), onerror }));
+    document.head.append(
+      h("script", { src: "static/plotly.js", onload: () => resolve(window.Plotly), onerror }),
+    );
   });
   return loading;
 }
@@ -56,8 +58,14 @@ export function chart(description, figure, events = {}) {
     const Plotly = await loadPlotly().catch((error) => put(node, failure(error.message)));
     if (!Plotly) return;
     const listening = Boolean(node.on);
-    const drawn = Plotly.react(node, traces, { template: template(), width, ...layout }, { ...CONFIG, ...config });
-    if (!listening) for (const [name, listener] of Object.entries(events)) node.on(`plotly_${name}`, listener);
+    const drawn = Plotly.react(
+      node,
+      traces,
+      { template: template(), width, ...layout },
+      { ...CONFIG, ...config },
+    );
+    if (!listening)
+      for (const [name, listener] of Object.entries(events)) node.on(`plotly_${name}`, listener);
     await drawn;
   }
 

@@ -2,9 +2,9 @@
 
 import { decimal, shortened, spaced } from "../lib/format.js";
 import { depthFirst } from "../lib/phylogeny.js";
-import { chart, colour, isNarrow, namedRows, plain, strokes } from "./chart.js";
+import { chart, colour, namedRows, plain, strokes } from "./chart.js";
 
-const ROW_PIXELS = 28;
+const ROW_PIXELS = 31;
 
 /** `listed` holds `{ name, parent, value }`. A node with no value is drawn hollow. */
 export function cladogram(listed, valueName, onSelect) {
@@ -21,6 +21,7 @@ export function cladogram(listed, valueName, onSelect) {
     customdata: own.map((node) => node.name),
     text: own.map((node) => `${plain(spaced(node.name))}<br>${valueName} ${decimal(node.value)}`),
     hoverinfo: "text",
+    cliponaxis: false,
     marker: { size: 13, line: { color: colour("muted"), width: 1 }, ...marker },
   });
   const colouring = {
@@ -28,23 +29,42 @@ export function cladogram(listed, valueName, onSelect) {
     colorscale: "Viridis",
     cmin: Math.min(0.5, ...graded.map((node) => node.value)),
     cmax: 1,
-    colorbar: { orientation: "h", y: 0, yanchor: "top", thickness: 8, outlinewidth: 0, title: { text: valueName } },
+    colorbar: {
+      orientation: "h",
+      y: 0,
+      yanchor: "top",
+      thickness: 8,
+      outlinewidth: 0,
+      title: { text: valueName },
+    },
   };
 
   function figure(width) {
-    const most = isNarrow(width) ? 19 : 30;
+    const most = Math.round(width / 17);
     const rows = namedRows(tips.map((tip) => shortened(spaced(tip.name), most)));
     rows.ticktext = rows.ticktext.map((name, row) => `${decimal(tips[row].value, 2)}  <i>${name}</i>`);
     const ring = { symbol: "circle-open", size: 22, color: colour("ink"), line: { width: 2 } };
     const traces = [
       strokes(branches, { line: { color: "#9fb0ad", width: 1.5 } }),
-      dots(nodes.filter((node) => node.value == null), { color: "white" }),
+      dots(
+        nodes.filter((node) => node.value == null),
+        { color: "white" },
+      ),
       dots(graded, colouring),
-      dots(nodes.filter((node) => node.name === selected), ring),
+      dots(
+        nodes.filter((node) => node.name === selected),
+        ring,
+      ),
     ];
-    const xaxis = { visible: false };
+    const xaxis = { visible: false, range: [nodes[0].x - 0.4, 0.35] };
     const yaxis = { ...rows, side: "right", showgrid: false, ticklabelstandoff: 0 };
-    return { traces, layout: { height: 90 + ROW_PIXELS * tips.length, showlegend: false, xaxis, yaxis } };
+    const annotations = nodes
+      .filter((node) => node.name === selected && node.children.length)
+      .map(cladeLabel);
+    return {
+      traces,
+      layout: { height: 90 + ROW_PIXELS * tips.length, showlegend: false, xaxis, yaxis, annotations },
+    };
   }
 
   const drawing = chart(`The phylogeny, coloured by ${valueName}`, figure, {
@@ -69,6 +89,16 @@ function placed(nodes) {
   }
   return nodes;
 }
+
+const cladeLabel = ({ x, y, name }) => ({
+  x,
+  y,
+  text: plain(spaced(name)),
+  xanchor: "left",
+  xshift: 12,
+  showarrow: false,
+  bgcolor: "white",
+});
 
 const elbow = ({ x, y, above }) => [
   [above.x, above.y],

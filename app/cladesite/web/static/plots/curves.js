@@ -5,7 +5,7 @@ import { chart, colour, plain, strokes } from "./chart.js";
 
 function unitSquare(description, traces, across, up) {
   const axis = (text) => ({ range: [-0.02, 1.03], dtick: 0.2, title: { text } });
-  const layout = { height: 290, margin: { t: 28 }, xaxis: axis(across), yaxis: axis(up), showlegend: true };
+  const layout = { height: 260, margin: { t: 28 }, xaxis: axis(across), yaxis: axis(up), showlegend: true };
   return chart(description, () => ({ traces, layout: structuredClone(layout) })).node;
 }
 
@@ -18,7 +18,12 @@ export function precisionRecall(lines) {
     line: { color, width: 2.5 },
     hovertemplate: "recall %{x:.2f}, precision %{y:.2f}<extra></extra>",
   }));
-  return unitSquare("Precision against recall", traces, "recall: real sites found", "precision: calls that are real");
+  return unitSquare(
+    "Precision against recall",
+    traces,
+    "recall: real sites found",
+    "precision: calls that are real",
+  );
 }
 
 export function calibration(lines) {

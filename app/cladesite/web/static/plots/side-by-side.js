@@ -15,7 +15,7 @@ export function sideBySide(points, axisTitle) {
   const lanes = points.some((point) => point.low != null) ? series.length : 1;
   const traces = series.map((name, place) => {
     const own = points.filter((point) => point.series === name && point.value != null);
-    const shift = (0.7 * ((place % lanes) - (lanes - 1) / 2)) / lanes;
+    const shift = (0.6 * ((place % lanes) - (lanes - 1) / 2)) / lanes;
     const reach = (end) => own.map((point) => Math.abs((point[end] ?? point.value) - point.value));
     return {
       name: plain(name),
@@ -31,13 +31,20 @@ export function sideBySide(points, axisTitle) {
   const figure = (width) => ({
     traces,
     layout: {
-      height: 90 + rows.length * (15 + 7 * lanes),
+      height: 90 + rows.length * ((isNarrow(width) ? 24 : 15) + 9 * lanes),
       margin: { t: 28 },
       xaxis: { title: { text: axisTitle } },
-      yaxis: namedRows(rows.map((name) => shortened(name, isNarrow(width) ? 18 : 48))),
+      yaxis: rowAxis(rows, isNarrow(width)),
     },
   });
   return chart(`${axisTitle}, side by side`, figure).node;
+}
+
+/** On a phone, a long name takes two lines. */
+function rowAxis(names, narrow) {
+  const axis = namedRows(names.map((name) => shortened(name, 48)));
+  const broken = (text) => text.replace(/^(?=.{22})(.{8,24}) /, "$1<br>");
+  return narrow ? { ...axis, ticktext: axis.ticktext.map(broken), tickfont: { size: 11 } } : axis;
 }
 
 function describe({ row, series, value, low, high }) {

@@ -13,7 +13,10 @@ import { sideBySide } from "../plots/side-by-side.js";
 const WHOLE = "the whole stack";
 
 export function localizationReport({ members, metrics, structure }) {
-  const measured = [{ name: WHOLE, metrics, details: {} }, ...members.filter((member) => member.metrics.records)];
+  const measured = [
+    { name: WHOLE, metrics, details: {} },
+    ...members.filter((member) => member.metrics.records),
+  ];
   const [low, high] = metrics.accuracy_interval;
   const figures = headline([
     ["Records", count(metrics.records)],
@@ -45,14 +48,23 @@ function stack(members) {
       show: (error) => decimal(error),
     },
   ];
-  const points = members.map(({ name, metrics: { accuracy, accuracy_interval: [low, high] } }) => ({
-    row: memberName(name),
-    series: "accuracy",
-    value: accuracy,
-    low,
-    high,
-  }));
-  const about = "Each member is measured on the records that have its evidence, so compare those with equal counts.";
+  const points = members.map(
+    ({
+      name,
+      metrics: {
+        accuracy,
+        accuracy_interval: [low, high],
+      },
+    }) => ({
+      row: memberName(name),
+      series: "accuracy",
+      value: accuracy,
+      low,
+      high,
+    }),
+  );
+  const about =
+    "Each member is measured on the records that have its evidence, so compare those with equal counts.";
   const listing = table("Members of the stack", columns, members, { pageSize: 40 }).node;
   return card("The stack", { about }, listing, sideBySide(points, "accuracy, with its 95% interval"));
 }
@@ -65,14 +77,21 @@ function errors(members, classes) {
 
   function show({ name, metrics }) {
     put(matrix, confusionMatrix(classes, metrics.confusion));
-    put(curve, calibration([{ name: memberName(name), curve: metrics.calibration, colour: colour("accent") }]));
+    put(
+      curve,
+      calibration([{ name: memberName(name), curve: metrics.calibration, colour: colour("accent") }]),
+    );
     put(listing, classTable(classes, metrics));
   }
 
   show(members[0]);
   const about = "On the dotted line, the likeliest class is right as often as its probability says.";
   return [
-    card("Confusion matrix", { tools: chooser, about: "A cell's shade is its share of the true class." }, matrix),
+    card(
+      "Confusion matrix",
+      { tools: chooser, about: "A cell's shade is its share of the true class." },
+      matrix,
+    ),
     h("div.pair", card("Classes", {}, listing), card("Calibration", { about }, curve)),
   ];
 }

@@ -7,7 +7,8 @@ import { spliceReport } from "./splice.js";
 
 /** `logosOf(node)` gives, or promises, the sequence logos of a splice model's node. */
 export function report(details, logosOf) {
-  const { figures, sections } = details.kind === "splice" ? spliceReport(details, logosOf) : localizationReport(details);
+  const { figures, sections } =
+    details.kind === "splice" ? spliceReport(details, logosOf) : localizationReport(details);
   const aliases = details.aliases.map((alias) => badge(alias, "good"));
   const made = `A ${details.kind} model of ${byteSize(details.size)}, stored ${moment(details.created_at)}.`;
   const head = h(
@@ -26,7 +27,10 @@ function origin({ notes, parameters, provenance, checksum }) {
     "How it was made",
     {},
     notes.length > 0 && disclosure(`${counted(notes.length, "note")} from training`, noteList(notes)),
-    disclosure("Settings", facts([["software", provenance.software], ["built on", bases], ...settings(parameters)])),
+    disclosure(
+      "Settings",
+      facts([["software", provenance.software], ["built on", bases], ...settings(parameters)]),
+    ),
     disclosure("Checksums (SHA-256)", facts([["this model", h("code", checksum)], ...files])),
   );
 }

@@ -4,7 +4,7 @@ import { select } from "../lib/controls.js";
 import { card, facts, h, headline, hint, put } from "../lib/dom.js";
 import { fill } from "../lib/feedback.js";
 import { capitalised, count, decimal, spaced } from "../lib/format.js";
-import { depthFirst } from "../lib/phylogeny.js";
+import { depthFirst, withAncestors } from "../lib/phylogeny.js";
 import { table } from "../lib/table.js";
 import { colour } from "../plots/chart.js";
 import { cladogram } from "../plots/cladogram.js";
@@ -28,9 +28,11 @@ const FIGURE_COLUMNS = FIGURES.map(([key, title, help]) => ({
   show: (value) => decimal(value),
 }));
 
-const figuresOf = (metrics) => FIGURES.map(([key, title]) => [title, key in metrics && decimal(metrics[key])]);
+const figuresOf = (metrics) =>
+  FIGURES.map(([key, title]) => [title, key in metrics && decimal(metrics[key])]);
 
-export function spliceReport({ members, metrics }, logosOf) {
+export function spliceReport(details, logosOf) {
+  const { members, metrics } = details;
   const having = (...roles) => members.filter((member) => roles.includes(member.role));
   const organisms = having("organism");
   const introns = organisms.reduce((sum, organism) => sum + (organism.details.introns ?? 0), 0);
@@ -40,31 +42,43 @@ export function spliceReport({ members, metrics }, logosOf) {
   ];
   return {
     figures: headline([...sizes, ...figuresOf(metrics)]),
-    sections: [explorer(having("node", "organism"), logosOf), stack(having("level0", "level1"), organisms)],
+    sections: [
+      explorer(having("node", "organism"), details, logosOf),
+      stack(having("level0", "level1"), organisms),
+    ],
   };
 }
 
 /** The phylogeny, beside the curves and logos of the node that is chosen in it. */
-function explorer(nodes, logosOf) {
-  const listed = nodes.map(({ name, parent, metrics }) => ({ name, parent, value: metrics.auprc }));
-  const drawing = cladogram(listed, "auPRC", choose);
-  const indented = depthFirst(listed).map(({ name, depth }) => [name, "\u2002".repeat(depth) + spaced(name)]);
+function explorer(members, { structure, provenance }, logosOf) {
+  const trained = new Map(members.map((member) => [member.name, member]));
+  const nodes = withAncestors(depthFirst(structure.tree), ({ name }) => trained.has(name));
+  const graded = nodes.map(({ name, parent }) => ({ name, parent, value: trained.get(name)?.metrics.auprc }));
+  const drawing = cladogram(graded, "auPRC", (name) => trained.has(name) && choose(name));
+  const indented = nodes
+    .filter(({ name }) => trained.has(name))
+    .map(({ name, depth }) => [name, "\u2002".repeat(depth) + spaced(name)]);
   const chooser = select(indented, { ariaLabel: "Node", onchange: () => choose(chooser.value) });
-  const [summary, curves, logos] = [h("div.stack"), h("div.stack"), h("div.stack")];
+  const [figures, logos] = [h("div.stack"), h("div.stack")];
 
   function choose(name) {
-    const node = nodes.find((member) => member.name === name);
+    const node = trained.get(name);
     chooser.value = name;
     drawing.select(name);
-    put(summary, nodeSummary(node));
-    put(curves, nodeCurves(node));
+    put(figures, card(spaced(name), {}, nodeSummary(node), nodeCurves(node)));
     fill(logos, async () => logoCharts(await logosOf(name)));
   }
 
-  choose(nodes[0].name);
+  choose((addedOrganism(members, provenance) ?? members[0]).name);
   const about = "Choose a clade or an organism to see its curves and what its site models look for.";
-  const tree = card("Accuracy along the phylogeny", { about }, chooser, drawing.node, summary);
-  return [h("div.pair", tree, curves), logos];
+  const tree = card("Accuracy along the phylogeny", { about }, chooser, drawing.node);
+  return [h("div.pair", tree, figures), logos];
+}
+
+/** In a model that was built on another, the organism that was added is the one of interest. */
+function addedOrganism(members, { options }) {
+  const [added] = options?.base ? [...(options.genomes ?? []), ...(options.unannotated ?? [])] : [];
+  return added && members.find(({ name }) => spaced(name) === spaced(added.organism));
 }
 
 function nodeSummary({ metrics, details }) {
@@ -83,22 +97,21 @@ function nodeSummary({ metrics, details }) {
   ]);
 }
 
-function nodeCurves({ name, metrics }) {
+function nodeCurves({ metrics }) {
   const lines = (curve) =>
     KINDS.filter((kind) => kind in metrics).map((kind) => ({
       name: kind,
       curve: metrics[kind][curve],
       colour: colour(kind),
     }));
-  const titled = (title) => [title, h("small", spaced(name))];
   if (!lines("reliability").length) {
-    const why = "Curves need a complete annotation: without one, an unlisted site may be real, so precision is unknown.";
-    return card(titled("No curves"), {}, hint(why));
+    return hint("Curves need a complete annotation: without one, an unlisted site may be real.");
   }
-  const about = "On the dotted line, a probability means what it says.";
   return [
-    card(titled("Precision and recall"), {}, precisionRecall(lines("precision_recall"))),
-    card(titled("Calibration"), { about }, calibration(lines("reliability"))),
+    h("h3", "Precision and recall"),
+    precisionRecall(lines("precision_recall")),
+    h("h3", "Calibration: on the dotted line, a probability means what it says"),
+    calibration(lines("reliability")),
   ];
 }
 
@@ -108,7 +121,8 @@ function logoCharts(logos) {
       offset: start + at,
       weights: Object.fromEntries(BASES.map((base, place) => [base, row[place]])),
     }));
-    const about = "Bases above the line speak for a site, and those below against. All candidates share the GT or AG.";
+    const about =
+      "Bases above the line speak for a site, and those below against. What all candidates share is blank.";
     const logo = columns.length
       ? letterChart(`Sequence logo of the ${kind} model`, kind, columns, "weight")
       : hint("This model counts words wherever they lie, so it has no logo.");
@@ -133,7 +147,8 @@ function stack(stages, organisms) {
       value: auprc,
     })),
   );
-  const about = "Site models read the bases near a site; the gene-structure pass asks whether it fits into a gene.";
+  const about =
+    "Site models read the bases near a site; the gene-structure pass asks whether it fits into a gene.";
   return [
     card(
       "The stack",
@@ -141,6 +156,10 @@ function stack(stages, organisms) {
       table("Members of the stack", [...stageColumns, ...FIGURE_COLUMNS], stages).node,
       stages.length > 1 && points.length > 0 && sideBySide(points, "auPRC"),
     ),
-    card("Organisms", {}, table("Organisms", [...organismColumns, ...FIGURE_COLUMNS], organisms, { pageSize: 25 }).node),
+    card(
+      "Organisms",
+      {},
+      table("Organisms", [...organismColumns, ...FIGURE_COLUMNS], organisms, { pageSize: 25 }).node,
+    ),
   ];
 }

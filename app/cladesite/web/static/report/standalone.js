@@ -5,4 +5,7 @@ import { report } from "./report.js";
 
 const data = JSON.parse(document.getElementById("report-data").textContent);
 const logos = new Map(data.logos);
-put(document.querySelector("main"), report(data.details, (node) => logos.get(node)));
+put(
+  document.querySelector("main"),
+  report(data.details, (node) => logos.get(node)),
+);

@@ -27,7 +27,7 @@ export async function explanation(served, record, site) {
     `${capitalised(kind)} at ${count(position)}`,
     { tools: badge(`${strandSign(strand)} strand`) },
     letterChart(`What each base adds to the score of this ${kind}`, kind, columns, "log-odds"),
-    hint("A letter's height is what that base adds to the site's score. Drag to see further."),
+    hint("A letter's height is how far that base speaks for the site. Drag to see further."),
     facts([...outputs(level0), ["Final probability", bar(site.probability)]], "dl.bars"),
   );
 }

@@ -1,12 +1,12 @@
 // The files that a scan can be written as.
 
 export const FORMATS = [
-  ["tsv", "Table of sites (TSV)"],
-  ["bed", "Sites as BED"],
-  ["introns", "Table of introns (TSV)"],
-  ["spsc", "Splice scores for minimap2"],
-  ["hints", "Hints for AUGUSTUS"],
-  ["bigwig", "bigWig track"],
+  ["tsv", "Sites TSV"],
+  ["introns", "Introns TSV"],
+  ["bed", "BED"],
+  ["bigwig", "bigWig"],
+  ["spsc", "minimap2 scores"],
+  ["hints", "AUGUSTUS hints"],
 ];
 
 /** Aligners charge for every site that their file omits, so it keeps its own threshold. */

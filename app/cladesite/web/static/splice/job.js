@@ -15,12 +15,17 @@ export function scanJob(file, options) {
 
   async function start() {
     stored ??= await uploadShown(file, status);
-    return jobCard(await post("jobs", { kind: "scan", fasta: stored.id, ...inFormat(options, format.value) })).node;
+    return jobCard(await post("jobs", { kind: "scan", fasta: stored.id, ...inFormat(options, format.value) }))
+      .node;
   }
 
   const about =
     `${file.name} (${byteSize(file.size)}) is too large for the page to draw, or saved in a form that only the ` +
     "server reads. The server can scan it in the background, and write a file.";
-  const controls = h("div.row", field("Format", format), action("Start the scan", status, start, "button.primary"));
+  const controls = h(
+    "div.row",
+    field("Format", format),
+    action("Start the scan", status, start, "button.primary"),
+  );
   return card("Scan as a job", { about }, controls, status);
 }

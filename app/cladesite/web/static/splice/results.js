@@ -15,7 +15,10 @@ const column = (title, key, show) => ({ title, value: (row) => row[key], show })
 const STRAND = column("Strand", "strand", strandSign);
 const PROBABILITY = column("Probability", "probability", (share) => meter(share, decimal(share)));
 const SITE_COLUMNS = [
-  { ...column("Position", "position", count), help: "The intron base at the cut, from 1 on the forward strand" },
+  {
+    ...column("Position", "position", count),
+    help: "The intron base at the cut, from 1 on the forward strand",
+  },
   STRAND,
   column("Kind", "kind", (kind) => h(`span.kind.${kind}`, kind)),
   { ...column("Score", "score", (score) => signed(score, 1)), help: "The natural log-odds" },
@@ -33,23 +36,28 @@ export function results(query, answer) {
   // Later requests name what served this one, so that they agree with it whatever changes meanwhile.
   const served = { ...query, model: reference(answer.model), organism: answer.organism };
   const shown = h("div.stack");
-  const show = (place) => put(shown, sequenceResult(served, query.sequences[place], answer.results[place]));
+  const origin = answer.notes.join(" ").replace(answer.organism, spaced);
+  const show = (place) =>
+    put(shown, sequenceResult(served, query.sequences[place], answer.results[place], origin));
   const choices = answer.results.map(({ id, sites }, place) => [
     place,
     `${shortened(id, 40)} (${counted(sites.length, "site")})`,
   ]);
   const chooser = select(choices, { onchange: () => show(chooser.value) });
   show(0);
-  const summary = h("div.summary", hint(spaced(answer.notes.join(" "))));
-  if (choices.length > 1) summary.prepend(field(`One of ${counted(choices.length, "sequence")}`, chooser));
-  return [summary, shown, downloads(served)];
+  const choice =
+    choices.length > 1 && h("div.card", field(`One of ${counted(choices.length, "sequence")}`, chooser));
+  return [choice, shown, downloads(served)];
 }
 
-function sequenceResult(served, record, { sites, introns }) {
+function sequenceResult(served, record, { sites, introns }, origin) {
   const why = h("div", { "aria-live": "polite" });
   const drawing = track(record.sequence, sites, introns ?? [], choose);
   const siteTable = table("Sites", SITE_COLUMNS, sites, { pageSize: 9, onSelect: choose });
-  const intronTable = table("Introns", INTRON_COLUMNS, introns ?? [], { pageSize: 9, onSelect: chooseIntron });
+  const intronTable = table("Introns", INTRON_COLUMNS, introns ?? [], {
+    pageSize: 9,
+    onSelect: chooseIntron,
+  });
 
   function choose(site) {
     siteTable.select(site);
@@ -62,12 +70,21 @@ function sequenceResult(served, record, { sites, introns }) {
     drawing.zoomTo(intron.start, intron.end);
   }
 
-  const likely = (rows, noun) => counted(rows.filter((row) => row.probability >= LIKELY).length, `likely ${noun}`);
-  const figures = [counted(record.sequence.length, "base"), likely(sites, "site"), introns && likely(introns, "intron")];
+  const likely = (rows, noun) =>
+    counted(rows.filter((row) => row.probability >= LIKELY).length, `likely ${noun}`);
+  const figures = [
+    counted(record.sequence.length, "base"),
+    likely(sites, "site"),
+    introns && likely(introns, "intron"),
+  ];
   const title = [record.id, h("small", figures.filter(Boolean).join(" · "))];
-  const trackCard = card(title, { tools: drawing.tools }, drawing.node);
+  const help = hint(origin, " Height is probability. Drag to zoom, and click a site for its reasons.");
+  const trackCard = card(title, { tools: drawing.tools }, drawing.node, help);
   if (!sites.length) {
-    return [trackCard, hint(`No site reaches a probability of ${served.min_probability}. Lower it under Options.`)];
+    return [
+      trackCard,
+      hint(`No site reaches a probability of ${served.min_probability}. Lower it under Options.`),
+    ];
   }
   choose(sites.reduce((best, site) => (site.score > best.score ? site : best)));
   const tables = [[counted(sites.length, "site"), siteTable.node]];
@@ -81,6 +98,6 @@ function downloads(served) {
   const buttons = offered.map(([format, label]) =>
     action(label, status, () => download("predict/splice", inFormat(served, format))),
   );
-  const config = action("Their AUGUSTUS config", status, () => download("predict/splice/hints.cfg"));
+  const config = action("AUGUSTUS config", status, () => download("predict/splice/hints.cfg"));
   return card("Download", {}, h("div.row", buttons, config), status);
 }

@@ -10,7 +10,8 @@ const MOST_DRAWN = 600;
 const NARROWEST = 20;
 const PIXELS_PER_LETTER = 8;
 /** Half the height of the band between the strands, which holds the letters. */
-const BAND = 0.09;
+const BAND = 0.15;
+const COMPLEMENTS = { A: "T", C: "G", G: "C", T: "A", U: "A" };
 const SYMBOLS = { donor: "circle", acceptor: "diamond" };
 
 export const strandSign = (strand) => (strand === "-" ? "−" : strand);
@@ -20,7 +21,7 @@ const height = (strand, probability) => (strand === "+" ? 1 : -1) * (BAND + prob
 export function track(letters, sites, introns, onSelect) {
   const whole = [0.5, letters.length + 0.5];
   const [rankedSites, rankedIntrons] = [sites, introns].map((rows) =>
-    [...rows].sort((one, other) => other.probability - one.probability),
+    rows.toSorted((one, other) => other.probability - one.probability),
   );
   let [from, to] = whole;
   let selected = null;
@@ -33,7 +34,7 @@ export function track(letters, sites, introns, onSelect) {
       ...arcs(shownIntrons.slice(0, MOST_DRAWN)),
       ...Object.keys(SYMBOLS).flatMap((kind) => pins(kind, shownSites.slice(0, MOST_DRAWN))),
       ring(selected),
-      ...(legible ? [sequenceTrace(letters, from, to)] : []),
+      ...(legible ? strandLetters(letters, from, to) : []),
     ];
     const crowded = shownSites.length > MOST_DRAWN ? ` (the ${MOST_DRAWN} likeliest sites in view)` : "";
     return { traces, layout: layout([from, to], `position${crowded}`), config: { doubleClick: false } };
@@ -42,7 +43,8 @@ export function track(letters, sites, introns, onSelect) {
   const drawing = chart("Splice sites and introns along both strands", figure, {
     click: ({ points: [point] }) => point.customdata && onSelect(point.customdata),
     doubleclick: () => show(...whole),
-    relayout: (change) => "xaxis.range[0]" in change && show(change["xaxis.range[0]"], change["xaxis.range[1]"]),
+    relayout: (change) =>
+      "xaxis.range[0]" in change && show(change["xaxis.range[0]"], change["xaxis.range[1]"]),
   });
 
   function show(start, end) {
@@ -54,7 +56,8 @@ export function track(letters, sites, introns, onSelect) {
 
   const around = (centre, span) => show(centre - span / 2, centre + span / 2);
   const middle = () => (from + to) / 2;
-  const focus = () => (selected && from <= selected.position && selected.position <= to ? selected.position : middle());
+  const focus = () =>
+    selected && from <= selected.position && selected.position <= to ? selected.position : middle();
   const moves = [
     ["←", "Move left", "ArrowLeft", () => around(middle() - (to - from) / 2, to - from)],
     ["→", "Move right", "ArrowRight", () => around(middle() + (to - from) / 2, to - from)],
@@ -69,7 +72,9 @@ export function track(letters, sites, introns, onSelect) {
     event.preventDefault();
     move.at(-1)();
   };
-  const tools = moves.map(([sign, name, , move]) => Object.assign(button(sign, move), { ariaLabel: name, title: name }));
+  const tools = moves.map(([sign, name, , move]) =>
+    Object.assign(button(sign, move), { ariaLabel: name, title: name }),
+  );
 
   return {
     node: drawing.node,
@@ -84,7 +89,8 @@ export function track(letters, sites, introns, onSelect) {
 
 function pins(kind, sites) {
   const own = sites.filter((site) => site.kind === kind);
-  const stem = ({ position, strand, probability }) => [0, probability].map((at) => [position, height(strand, at)]);
+  const stem = ({ position, strand, probability }) =>
+    [0, probability].map((at) => [position, height(strand, at)]);
   const heads = {
     name: kind,
     legendgroup: kind,
@@ -96,7 +102,10 @@ function pins(kind, sites) {
     hoverinfo: "text",
     marker: { symbol: SYMBOLS[kind], size: 9, color: colour(kind), line: { color: "white", width: 1 } },
   };
-  return [strokes(own.map(stem), { legendgroup: kind, opacity: 0.5, line: { color: colour(kind), width: 1 } }), heads];
+  return [
+    strokes(own.map(stem), { legendgroup: kind, opacity: 0.5, line: { color: colour(kind), width: 1 } }),
+    heads,
+  ];
 }
 
 /** An arc is as high as its intron is likely. */
@@ -104,7 +113,10 @@ function arcs(introns) {
   const curve = ({ start, end, strand, probability }) =>
     Array.from({ length: 25 }, (_, step) => {
       const angle = (Math.PI * step) / 24;
-      return [start + ((end - start) * (1 - Math.cos(angle))) / 2, height(strand, 0.9 * probability * Math.sin(angle))];
+      return [
+        start + ((end - start) * (1 - Math.cos(angle))) / 2,
+        height(strand, probability * Math.sin(angle)),
+      ];
     });
   const look = { legendgroup: "intron", line: { color: colour("accent"), width: 1.5 } };
   const tops = {
@@ -112,8 +124,10 @@ function arcs(introns) {
     mode: "markers",
     showlegend: false,
     x: introns.map(({ start, end }) => (start + end) / 2),
-    y: introns.map(({ strand, probability }) => height(strand, 0.45 * probability)),
-    text: introns.map((one) => `intron ${count(one.start)}–${count(one.end)}<br>probability ${decimal(one.probability)}`),
+    y: introns.map(({ strand, probability }) => height(strand, probability / 2)),
+    text: introns.map(
+      (one) => `intron ${count(one.start)}–${count(one.end)}<br>probability ${decimal(one.probability)}`,
+    ),
     hoverinfo: "text",
     marker: { opacity: 0 },
   };
@@ -130,13 +144,18 @@ const ring = (site) => ({
   showlegend: false,
 });
 
-function sequenceTrace(letters, from, to) {
+function strandLetters(letters, from, to) {
   const first = Math.ceil(from);
-  const text = [...letters.slice(first - 1, Math.floor(to)).toUpperCase()];
+  const forward = [...letters.slice(first - 1, Math.floor(to)).toUpperCase()];
+  const reverse = forward.map((base) => COMPLEMENTS[base] ?? "N");
+  return [letterRow(forward, first, BAND / 2), letterRow(reverse, first, -BAND / 2)];
+}
+
+function letterRow(text, first, level) {
   return {
     mode: "text",
     x: text.map((_, at) => first + at),
-    y: text.map(() => 0),
+    y: text.map(() => level),
     text,
     textfont: { family: "monospace", size: 13, weight: 700, color: text.map(baseColour) },
     hoverinfo: "skip",
@@ -145,7 +164,9 @@ function sequenceTrace(letters, from, to) {
 }
 
 function layout(range, title) {
-  const ticks = ["+", "-"].flatMap((strand) => [0.5, 1].map((probability) => [height(strand, probability), probability]));
+  const ticks = ["+", "-"].flatMap((strand) =>
+    [0.5, 1].map((probability) => [height(strand, probability), probability]),
+  );
   const label = (strand) => ({
     text: `${strandSign(strand)} strand`,
     textangle: -90,
@@ -158,11 +179,22 @@ function layout(range, title) {
   });
   const band = { type: "rect", xref: "paper", x0: 0, x1: 1, y0: -BAND, y1: BAND, layer: "below" };
   return {
-    height: 320,
+    height: 300,
     margin: { l: 48, t: 28 },
     dragmode: "zoom",
-    xaxis: { range, fixedrange: false, showgrid: false, tickformat: ",d", ticks: "outside", title: { text: title } },
-    yaxis: { range: [-1.24, 1.24], tickvals: ticks.map(([at]) => at), ticktext: ticks.map(([, text]) => text) },
+    xaxis: {
+      range,
+      fixedrange: false,
+      showgrid: false,
+      tickformat: ",d",
+      ticks: "outside",
+      title: { text: title },
+    },
+    yaxis: {
+      range: [-1.32, 1.32],
+      tickvals: ticks.map(([at]) => at),
+      ticktext: ticks.map(([, text]) => text),
+    },
     shapes: [{ ...band, fillcolor: colour("faint"), line: { width: 0 } }],
     annotations: ["+", "-"].map(label),
   };

@@ -5,16 +5,16 @@ import { button, chip, disclosure, h, hint, put } from "../lib/dom.js";
 import { parseSequences, readText } from "../lib/fasta.js";
 import { emptyState, failure, fillAndVisit } from "../lib/feedback.js";
 import { byteSize } from "../lib/format.js";
-import { modelPicker } from "../lib/models.js";
+import { modelPicker, SPLICE_STARTER } from "../lib/models.js";
 import { bundledFile, post } from "../lib/server.js";
 import { treePicker } from "../lib/tree-picker.js";
 import { loadPlotly } from "../plots/chart.js";
 import { scanJob } from "./job.js";
 import { results } from "./results.js";
 
-const STARTER = "eukaryotes";
 const EXAMPLE = { file: "splice/example.fa", organism: "Arabidopsis thaliana" };
-const LARGEST_DRAWN = 20e6;
+/** In letters. With a low threshold, about every fifth base is listed. */
+const largestDrawn = (threshold) => (threshold < 0.001 ? 1e6 : 20e6);
 const LARGEST_EDITED = 200e3;
 
 export async function createView() {
@@ -23,7 +23,10 @@ export async function createView() {
   const threshold = h("input", { type: "number", min: 0, max: 1, step: "any", value: 0.05, required: true });
   const context = checkbox({ checked: true });
   const chosenFile = h("div");
-  const output = h("div.stack", introduction(() => fillAndVisit(output, example)));
+  const output = h(
+    "div.stack",
+    introduction(() => fillAndVisit(output, example)),
+  );
   let file = null;
 
   const model = modelPicker("splice", (details) => {
@@ -43,21 +46,24 @@ export async function createView() {
 
   async function scan() {
     const options = {
-      model: model.node.value,
+      model: model.value(),
       organism: organism.value(),
       min_probability: threshold.valueAsNumber,
       no_context: !context.checked,
     };
-    const content = file ? await readText(file, LARGEST_DRAWN) : text.value;
+    const content = file ? await readText(file, largestDrawn(options.min_probability)) : text.value;
     if (content === null) return scanJob(file, options);
     if (!content.trim()) return failure("Paste a sequence or choose a FASTA file first.");
     const query = { ...options, sequences: parseSequences(content) };
-    const [answer] = await Promise.all([post("predict/splice", { ...query, introns: context.checked }), loadPlotly()]);
+    const [answer] = await Promise.all([
+      post("predict/splice", { ...query, introns: context.checked }),
+      loadPlotly(),
+    ]);
     return results(query, answer);
   }
 
   async function example() {
-    await Promise.all([bundledFile(EXAMPLE.file).then(take), model.refresh(STARTER)]);
+    await Promise.all([bundledFile(EXAMPLE.file).then(take), model.choose(SPLICE_STARTER)]);
     organism.input.value = EXAMPLE.organism;
     return scan();
   }
@@ -75,9 +81,13 @@ export async function createView() {
       field("Least probability to list", threshold),
       ticked("Use gene structure, and pair sites into introns", context),
     ),
-    h("div.row", h("button.primary", "Find sites"), button("Load example", () => fillAndVisit(output, example))),
+    h(
+      "div.row",
+      h("button.primary", "Find sites"),
+      button("Load example", () => fillAndVisit(output, example)),
+    ),
   );
-  await model.refresh(STARTER);
+  await model.choose(SPLICE_STARTER);
   return { node: h("div.split", h("div.card", input), output), enter: model.refresh };
 }
 

@@ -19,13 +19,15 @@ export function genomeList({ onChange, onTree }) {
 
   async function add(files) {
     const added = [];
-    for (const file of files.filter(({ name }) => !TREE.test(name))) added.push(await uploadShown(file, status));
+    for (const file of files.filter(({ name }) => !TREE.test(name)))
+      added.push(await uploadShown(file, status));
     put(status);
     stored.push(...added);
     const fastas = added.filter((file) => FASTA.test(file.name));
     fastas.forEach(addRow);
     for (const row of rows) row.offer(stored);
-    for (const file of added.filter((other) => !fastas.includes(other))) pair(file, added.length - fastas.length);
+    for (const file of added.filter((other) => !fastas.includes(other)))
+      pair(file, added.length - fastas.length);
     changed();
     const trees = files.filter(({ name }) => TREE.test(name));
     if (trees.length) await onTree(trees);
@@ -65,14 +67,22 @@ export function genomeList({ onChange, onTree }) {
     return {
       genomes: files.filter((entry) => entry.annotation),
       unannotated: bare.length ? bare : undefined,
-      genetic_code: coded.length ? Object.fromEntries(coded.map((one) => [one.organism, one.genetic_code])) : undefined,
+      genetic_code: coded.length
+        ? Object.fromEntries(coded.map((one) => [one.organism, one.genetic_code]))
+        : undefined,
     };
   }
 
-  const zone = dropZone("Drop genomes, annotations and a tree, or choose them", (files) => fill(status, () => add(files)), {
-    multiple: true,
-  });
-  const help = hint("A FASTA for each organism, with GFF3, GTF, BED12 or STAR junctions. Files may be compressed.");
+  const zone = dropZone(
+    "Drop genomes, annotations and a tree, or choose them",
+    (files) => fill(status, () => add(files)),
+    {
+      multiple: true,
+    },
+  );
+  const help = hint(
+    "A FASTA for each organism, with GFF3, GTF, BED12 or STAR junctions. Files may be compressed.",
+  );
   return {
     node: h("div.stack", zone, help, status, list),
     add,
@@ -83,9 +93,15 @@ export function genomeList({ onChange, onTree }) {
 }
 
 function genomeRow(file, stored, onRename, onRemove) {
-  const organism = h("input", { value: spaced(stem(file)), required: true, spellcheck: false, onchange: onRename });
+  const organism = h("input", { value: spaced(stem(file)), spellcheck: false, onchange: onRename });
   const [fasta, annotation] = [select([], { onchange: refresh }), select([], { onchange: refresh })];
-  const code = h("input", { type: "number", min: 1, value: STANDARD_CODE, required: true, onchange: refresh });
+  const code = h("input", {
+    type: "number",
+    min: 1,
+    value: STANDARD_CODE,
+    title: "The number of an NCBI translation table",
+    onchange: refresh,
+  });
   const shown = h("div");
   let previewed;
 
@@ -111,7 +127,12 @@ function genomeRow(file, stored, onRename, onRemove) {
   offer(stored);
   fasta.value = file.id;
   const fields = [field("Organism", organism), field("Genome", fasta), field("Annotation", annotation)];
-  const controls = h("div.genome-fields", fields, field("NCBI code", code), removeButton("this organism", onRemove));
+  const controls = h(
+    "div.genome-fields",
+    fields,
+    field("Genetic code", code),
+    removeButton("this organism", onRemove),
+  );
   const annotate = ({ id }) => (annotation.value = id);
   return { node: h("div.genome", controls, shown), stem: stem(file), read, offer, annotate, refresh };
 }

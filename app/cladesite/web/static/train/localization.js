@@ -14,7 +14,11 @@ const RECIPES = [
   ["carroll-cha", "Carroll and Cha's original stack"],
 ];
 
-const listed = (input) => input.value.split(",").map((item) => item.trim()).filter(Boolean);
+const listed = (input) =>
+  input.value
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);
 
 export function localizationTraining() {
   const [tableShown, recordsShown, status] = [h("div.stack"), h("div.stack"), h("div")];
@@ -63,7 +67,11 @@ export function localizationTraining() {
   }
 
   async function loadExample() {
-    const parts = new Map([[interactions, "interactions.tsv"], [sequences, "proteins.fa"], [records, "genes.csv"]]);
+    const parts = new Map([
+      [interactions, "interactions.tsv"],
+      [sequences, "proteins.fa"],
+      [records, "genes.csv"],
+    ]);
     names.value = "";
     for (const [part, name] of parts) {
       part.clear();
@@ -71,8 +79,14 @@ export function localizationTraining() {
     }
   }
 
-  const evidence = [field("Interactions (optional)", interactions.node), field("Sequences (optional)", sequences.node)];
-  const reading = [field("Column names, with commas", names), field("Labels that mean unlabelled", unlabelled)];
+  const evidence = [
+    field("Interactions (optional)", interactions.node),
+    field("Sequences (optional)", sequences.node),
+  ];
+  const reading = [
+    field("Column names, with commas", names),
+    field("Labels that mean unlabelled", unlabelled),
+  ];
   return {
     data: card(
       "Data",
@@ -93,5 +107,8 @@ export function localizationTraining() {
 
 function classSizes(classes) {
   const sizes = Object.entries(classes).sort(([, one], [, other]) => other - one);
-  return facts(sizes.map(([name, size]) => [name, meter(size / sizes[0][1], count(size))]), "dl.bars");
+  return facts(
+    sizes.map(([name, size]) => [name, meter(size / sizes[0][1], count(size))]),
+    "dl.bars",
+  );
 }

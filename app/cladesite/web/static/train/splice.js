@@ -3,7 +3,7 @@
 import { action, checkbox, field, panels, select, ticked } from "../lib/controls.js";
 import { card, disclosure, h } from "../lib/dom.js";
 import { fill } from "../lib/feedback.js";
-import { modelPicker } from "../lib/models.js";
+import { modelPicker, SPLICE_STARTER } from "../lib/models.js";
 import { bundledFile } from "../lib/server.js";
 import { treePicker } from "../lib/tree-picker.js";
 import { fileField } from "../lib/uploads.js";
@@ -24,13 +24,24 @@ const EXAMPLE = [
 
 export function spliceTraining() {
   const [treePreview, status] = [h("div"), h("div")];
-  const tree = fileField("Drop a Newick tree", { onChange: previewTree });
+  const tree = fileField("Drop a Newick tree", { onChange: changeTree });
   const genomes = genomeList({ onChange: previewTree, onTree: tree.add });
   const windows = windowsForm();
   const parent = treePicker("By the tree, or else the best fit");
   const parentField = field("Clade to add to", parent.node);
-  const base = modelPicker("splice", chooseBase, [["", "Nothing: train afresh"]]);
+  const base = modelPicker("splice", chooseBase, "Nothing: train afresh");
   const [method, coverage, context] = [select(METHODS), select(COVERAGES), checkbox({ checked: true })];
+
+  let baseByHand = false;
+  base.node.onchange = () => (baseByHand = true);
+
+  /** Until the user says otherwise, organisms borrow from the starter, unless they bring a tree of their own. */
+  const refresh = () => base.refresh(baseByHand ? undefined : tree.id() ? "" : SPLICE_STARTER);
+
+  function changeTree() {
+    refresh();
+    previewTree();
+  }
 
   function chooseBase(details) {
     parent.setTree(details?.structure.tree ?? []);
@@ -39,22 +50,31 @@ export function spliceTraining() {
   }
 
   function previewTree() {
-    fill(treePreview, () => tree.id() && preview({ kind: "tree", tree: tree.id(), organisms: genomes.organisms() }));
+    fill(
+      treePreview,
+      () => tree.id() && preview({ kind: "tree", tree: tree.id(), organisms: genomes.organisms() }),
+    );
   }
 
   async function loadExample() {
     genomes.clear();
-    await genomes.add(await Promise.all([...EXAMPLE, "tree.nwk"].map((path) => bundledFile(`example/${path}`))));
+    await genomes.add(
+      await Promise.all([...EXAMPLE, "tree.nwk"].map((path) => bundledFile(`example/${path}`))),
+    );
   }
 
-  const fromGenomes = () => ({ ...genomes.request(), coverage: coverage.value, no_context: !context.checked });
+  const fromGenomes = () => ({
+    ...genomes.request(),
+    coverage: coverage.value,
+    no_context: !context.checked,
+  });
   const data = () => ({ tree: tree.id(), ...(windows.node.hidden ? fromGenomes() : windows.request()) });
   const sources = panels("Kind of data", [
     ["Genomes", genomes.node],
     ["Labelled windows", windows.node],
   ]);
   const about =
-    "With one organism, add it to eukaryotes, and it borrows from its relatives. With several, give their tree.";
+    "An organism with few known introns borrows from its relatives: those in a stored model, or those in your tree.";
   return {
     data: [
       card("Data", { tools: action("Load example", status, loadExample) }, sources, status),
@@ -70,10 +90,10 @@ export function spliceTraining() {
       h("div.fields", field("Method", method), field("Annotation", coverage)),
       ticked("Learn gene structure too", context),
     ),
-    refresh: base.refresh,
+    refresh,
     training: () => ({
       ...data(),
-      ...(base.node.value ? { base: base.node.value, parent: parent.value() } : { method: method.value }),
+      ...(base.value() ? { base: base.value(), parent: parent.value() } : { method: method.value }),
     }),
     comparison: data,
   };
@@ -92,6 +112,10 @@ function windowsForm() {
     site_kind: kind.value || undefined,
     site_offset: offset.value ? offset.valueAsNumber : undefined,
   });
-  const fields = [field("Organism", organism), field("Kind of site", kind), field("Bases before the GT or AG", offset)];
+  const fields = [
+    field("Organism", organism),
+    field("Kind of site", kind),
+    field("Bases before the GT or AG", offset),
+  ];
   return { node: h("div.stack", file.node, h("div.fields", fields), shown), request };
 }

@@ -2,11 +2,12 @@
 
 import { action, field, form, panels } from "../lib/controls.js";
 import { card, h, hint } from "../lib/dom.js";
-import { fill } from "../lib/feedback.js";
+import { fill, visit } from "../lib/feedback.js";
 import { jobCard } from "../lib/jobs.js";
 import { get, post } from "../lib/server.js";
 import { localizationTraining } from "./localization.js";
 import { spliceTraining } from "./splice.js";
+import { storedFiles } from "./stored.js";
 
 const JOBS_SHOWN = 12;
 
@@ -18,14 +19,15 @@ export function createView() {
   async function listJobs() {
     const newest = await get(`jobs?limit=${JOBS_SHOWN}`);
     for (const job of newest) if (!cards.has(job.id)) cards.set(job.id, jobCard(job).node);
-    return newest.length ? newest.map((job) => cards.get(job.id)) : hint("No job yet. One goes on if you close the page.");
+    return newest.length
+      ? newest.map((job) => cards.get(job.id))
+      : hint("No job yet. One goes on if you close the page.");
   }
 
   async function submit(request) {
     await post("jobs", request);
     await fill(jobs, listJobs);
-    jobs.firstChild.scrollIntoView({ block: "nearest" });
-    jobs.firstChild.querySelector("button")?.focus();
+    visit(jobs);
   }
 
   const forms = panels("Kind of model", [
@@ -33,8 +35,15 @@ export function createView() {
     ["Localization", trainingForm("localization", localizationTraining(), submit)],
   ]);
   return {
-    node: h("div.split.reversed", h("div.stack", h("h1", "Train a model"), forms), card("Jobs", {}, jobs)),
-    enter: () => fill(jobs, () => splice.refresh().then(listJobs)),
+    node: h(
+      "div.split.reversed",
+      h("div.stack", h("h1", "Train a model"), forms),
+      card("Jobs", {}, jobs, storedFiles()),
+    ),
+    enter() {
+      splice.refresh();
+      fill(jobs, listJobs);
+    },
   };
 }
 
@@ -44,13 +53,16 @@ function trainingForm(kind, parts, submit) {
   const status = h("div");
   const train = () => submit({ kind: `train_${kind}`, name: name.value.trim(), ...parts.training() });
   const compare = () => submit({ kind: "compare", ...parts.comparison() });
-  const start = card(
-    "Start",
-    {},
+  // The data stays outside the form, so that Enter in one of its fields starts nothing.
+  const start = form(
+    () => fill(status, train),
     field("Name of the model", name, "A name that exists gets a new version, and the old ones stay."),
     parts.options,
     h("div.row", h("button.primary", "Start training"), action("Compare methods", status, compare)),
+    hint(
+      "Comparing cross-validates every method on these files alone. It takes longer, and stores no model.",
+    ),
     status,
   );
-  return form(() => fill(status, train), parts.data, start);
+  return h("div.stack", parts.data, card("Start", {}, start));
 }
