@@ -24,10 +24,10 @@ def test_lines_are_the_same_however_saved(tmp_path, encoding, line_end):
     assert list(read_lines(tmp_path / "a")) == [(1, "first é"), (3, "second")]
 
 
-def test_whole_text_may_be_in_a_windows_code_page(tmp_path):
-    text = "gène,localisation\nG1,réticulum endoplasmique très développé\n"
-    (tmp_path / "a").write_bytes(text.encode("cp1252"))
-    assert "réticulum" in read_text(tmp_path / "a")
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+def test_short_accented_text_is_read_as_written(tmp_path, encoding):
+    (tmp_path / "a").write_bytes("G1;Protéasome\n".encode(encoding))
+    assert read_text(tmp_path / "a") == "G1;Protéasome\n"
 
 
 def test_a_cut_download_is_named(tmp_path):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from urllib.parse import unquote
 
 from cladesite.errors import listing
 
@@ -22,7 +23,9 @@ class ContigNames:
     def find(self, name: str) -> int | None:
         if (index := self._exact.get(name)) is not None:
             return index
-        alike = self._spellings.get(_bare(name), [])
+        # GFF3 escapes some characters, and some gene finders copy the whole FASTA title.
+        word = unquote(name.partition(" ")[0])
+        alike = [self._exact[word]] if word in self._exact else self._spellings.get(_bare(word), [])
         if len(alike) != 1:
             self.missing[name] = None
             return None

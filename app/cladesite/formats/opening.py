@@ -20,6 +20,8 @@ WHOLE_FILE_LIMIT = 2 * 2**30
 """Decompressed bytes of a file that is read into memory."""
 LINE_LIMIT = 64 * 2**20
 _BUFFER = 2**16
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+"""Given every code page and its usual threshold, the library misreads short accented text."""
 
 
 def name_of(path: Path) -> str:
@@ -96,10 +98,10 @@ def read_bytes(path: Path, limit: int = WHOLE_FILE_LIMIT) -> bytes:
 
 
 def read_text(path: Path, limit: int = WHOLE_FILE_LIMIT) -> str:
-    """A whole file in whatever encoding it was saved, Windows code pages included."""
+    """A whole file, in Unicode or in the Western Windows code page."""
     from charset_normalizer import from_bytes
 
-    text = from_bytes(read_bytes(path, limit)).best()
+    text = from_bytes(read_bytes(path, limit), cp_isolation=_ENCODINGS, threshold=9).best()
     if text is None:
         raise DataError(f"{name_of(path)} is not a text file.")
     return str(text)

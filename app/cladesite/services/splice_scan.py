@@ -23,6 +23,7 @@ Strand = Literal["+", "-"]
 USUAL_THRESHOLD = 0.05
 MOST_SITES_IN_AN_ANSWER = 5_000_000
 MOST_EXPLANATIONS = 100
+_LONGEST_NAME = 100
 
 
 class ScanOptions(Serving):
@@ -126,8 +127,10 @@ class SpliceQuery(ScanOptions):
         assert self.format != "json"
         records = read_sequences(self.sequences)
         for name in records:
-            if name.split() != [name] or not name.isprintable():
-                raise DataError(f"The id {name!r} must be one word to go into a {self.format} file.")
+            if name.split() != [name] or not name.isprintable() or len(name) > _LONGEST_NAME:
+                raise DataError(
+                    f"In a file, the id {name!r} must be one word of up to {_LONGEST_NAME} letters."
+                )
         served, batches = self._scan(models, records, self.format == "introns")
         file = io.BytesIO()
         write_scan(batches, self.format, file, served.scanner.base_rate)

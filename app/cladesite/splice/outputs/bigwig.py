@@ -28,7 +28,7 @@ def write_bigwig(batches: Iterable[ScanBatch], stream: BinaryIO) -> None:
             lengths.update(zip(batch.names, batch.lengths, strict=True))
             if len(lengths) > MOST_SEQUENCES:
                 raise LimitError(
-                    f"A bigWig takes up to {MOST_SEQUENCES:,} sequences. Use the bed format, or fewer contigs."
+                    f"A bigWig takes up to {MOST_SEQUENCES:,} sequences. Use the bed format for more."
                 )
             points.write(_points(batch).tobytes())
         if not points.tell():  # The library cannot write an empty track.
