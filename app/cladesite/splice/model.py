@@ -19,6 +19,9 @@ from cladesite.splice.structure.generalizer import Generalizer
 from cladesite.splice.svm.models import SiteSvms
 
 _SCANNERS_KEPT = 64
+_FEWEST_BASES_TO_PARSE, _MOST_BASES_TO_PARSE = 2_000, 100_000
+_SHORTLIST = 5
+_COMPOSITION_WEIGHT = 0.15
 
 
 @dataclass(eq=False)
@@ -56,8 +59,20 @@ class SpliceModel:
 
     def choose_node(self, sample: list[np.ndarray]) -> str:
         """The node that best fits these stretches of sequence."""
+        nodes = list(self.level0.nodes)
         fits = self._composition_table @ count_composition(pack(sample, 1).codes)
-        return list(self.level0.nodes)[int(np.argmax(fits))]
+        bases = sum(map(len, sample))
+        if self.generalizer is None or bases < _FEWEST_BASES_TO_PARSE:
+            return nodes[int(np.argmax(fits))]
+        # Unrelated genomes can share a composition, so the closest few, and the root, look for genes too.
+        share = min(_MOST_BASES_TO_PARSE / bases, 1)
+        batch = pack([codes[: int(np.ceil(share * len(codes)))] for codes in sample], self.level0.flank)
+        scores = {
+            nodes[row]: _COMPOSITION_WEIGHT * share * fits[row]
+            + self.scanner(nodes[row]).gene_evidence(batch)
+            for row in np.union1d([0], np.argsort(-fits, kind="stable")[:_SHORTLIST])
+        }
+        return max(scores, key=scores.__getitem__)
 
     @cached_property
     def _composition_table(self) -> np.ndarray:

@@ -90,7 +90,7 @@ class Predictor:
         log_odds[parse.entered] = np.log(mixed / (1 - mixed))
         worth = log_odds[parse.entered] > _LEAST_FOR_LEVEL_1
         rows = parse.entered[worth]
-        segments = parse.segments(_LEAST_SEGMENT_PROBABILITY, intergenic=False)
+        segments = parse.segments(_LEAST_SEGMENT_PROBABILITY, outer=False)
         whole = segments.take(segments.left_joint != CUT_OFF)
         likely = Likely(candidates.take(rows), site_log_odds[rows], evidence[rows], posteriors[worth], whole)
         features = site_features(parse, likely, self.node.gc, self._traits)

@@ -45,6 +45,10 @@ class Scanner:
         """What the site models alone say."""
         return self._predictor.site_log_odds(batch, candidates)
 
+    def gene_evidence(self, batch: Batch) -> float:
+        """The log-odds that this node's genes, rather than its background alone, made the sequence."""
+        return float(self._predictor.context(batch, self.candidates(batch)).parse.totals.sum())
+
     def candidates(self, batch: Batch) -> Candidates:
         """Those of the kinds that the model knows."""
         found, kinds = find_candidates(batch), list(self._predictor.scorers)

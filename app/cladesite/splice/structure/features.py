@@ -44,7 +44,7 @@ class Likely(NamedTuple):
     posteriors: np.ndarray
     """By the type of intron."""
     segments: Segments
-    """The exons and introns that they bound."""
+    """The coding exons and introns that they bound."""
 
 
 def site_features(parse: Parse, likely: Likely, usual_gc: float, traits: np.ndarray) -> np.ndarray:

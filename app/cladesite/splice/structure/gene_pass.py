@@ -8,6 +8,7 @@ from cladesite.splice.batch import Batch, Candidates
 from cladesite.splice.structure import grammar
 from cladesite.splice.structure.codons import codon_surprise
 from cladesite.splice.structure.content import LANE_TRACK, UNIT, content_sums, read_words
+from cladesite.splice.structure.decoding import likely_segments
 from cladesite.splice.structure.events import EVENTS_PER_SITE, codon_roles, list_events
 from cladesite.splice.structure.gene_model import GeneModel
 from cladesite.splice.structure.grammar import (
@@ -21,7 +22,7 @@ from cladesite.splice.structure.grammar import (
     Segments,
 )
 from cladesite.splice.structure.lengths import REACH, length_law
-from cladesite.splice.structure.sweep import Events, Weights, likely_segments, sweep
+from cladesite.splice.structure.sweep import Events, Weights, sweep
 
 _CODING_TRUST = 0.55
 """Neighbouring bases are less independent than a Markov chain assumes, so its odds are tempered."""
@@ -54,13 +55,11 @@ class Parse:
         rest = self.events.weight[self.site_event] - self.totals[stretch]
         return np.exp(self.from_left[rows] + self.from_right[rows] + rest[:, None])
 
-    def segments(self, least: float, intergenic: bool = True) -> Segments:
-        wanted = (LANE_TYPE != grammar.INTERGENIC) | intergenic
+    def segments(self, least: float, outer: bool = True) -> Segments:
         sums = self.from_left, self.from_right, self.totals
-        rows = likely_segments(
-            self.events, self.weights, self.content, self.batch.bounds, *sums, wanted, least
+        return Segments.from_rows(
+            likely_segments(self.events, self.weights, self.content, self.batch.bounds, sums, outer, least)
         )
-        return Segments.from_rows(rows)
 
 
 class GenePass:

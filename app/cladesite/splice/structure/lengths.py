@@ -25,7 +25,7 @@ def typical_lengths() -> np.ndarray:
     spread[[grammar.INTERGENIC, *grammar.INTRON_TYPES]] = 1.4
     spread[grammar.SINGLE] = 0.7
     shares = np.exp(-0.5 * (np.log(_CENTRES / median[:, None]) / spread[:, None]) ** 2)
-    shares[np.ix_(grammar.INTRON_TYPES, _CENTRES < _SHORTEST_INTRON)] = 0
+    shares[list(grammar.INTRON_TYPES)] *= _CENTRES >= _SHORTEST_INTRON
     return shares / shares.sum(axis=1, keepdims=True)
 
 

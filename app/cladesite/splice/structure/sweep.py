@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.compiled import kernel
-from cladesite.splice.structure.grammar import CUT_OFF, EVENT_LANES, FIRST_BARRIER_CODE
+from cladesite.splice.structure.grammar import EVENT_LANES, FIRST_BARRIER_CODE
 
 RING = 2048
 """Room for a lane's open segments; above every `reach`."""
@@ -140,66 +140,3 @@ def _add_scaled(mass: float, scale: float, other: float, other_scale: float) -> 
     if scale >= other_scale:
         return mass + other * np.exp(other_scale - scale), scale
     return other + mass * np.exp(scale - other_scale), other_scale
-
-
-@kernel
-def likely_segments(
-    events: Events,
-    weights: Weights,
-    content: np.ndarray,
-    bounds: np.ndarray,
-    from_left: np.ndarray,
-    from_right: np.ndarray,
-    totals: np.ndarray,
-    wanted_lanes: np.ndarray,
-    least: float,
-) -> np.ndarray:
-    """Rows for `Segments`: each segment that ends at an event and has at least the probability `least`."""
-    boundaries, codes, signals, first = events
-    joint, length, reach, decay, track, track_scale = weights
-    rows = []
-    for stretch in range(len(bounds)):
-        for right in range(first[stretch], first[stretch + 1]):
-            rest = signals[right] + from_right[right] - totals[stretch]
-            unexplained = np.exp(from_left[right] + rest)
-            if unexplained < least:
-                continue
-            stop, right_code = boundaries[right], codes[right]
-            alive = EVENT_LANES[right_code, 0].copy()
-            if not (wanted_lanes[alive[0]] or (alive[1] >= 0 and wanted_lanes[alive[1]])):
-                continue
-            # Walk left until the segments found account for the event's whole probability.
-            left = right - 1
-            while left >= first[stretch] - 1 and unexplained >= least and max(alive[0], alive[1]) >= 0:
-                at_edge = left < first[stretch]
-                start, code = (bounds[stretch, 0], 0) if at_edge else (boundaries[left], codes[left])
-                for k in range(2):
-                    lane = alive[k]
-                    if lane < 0:
-                        continue
-                    if at_edge:
-                        before, factor = 0.0, length[ONE_END_CUT, lane, min(stop - start, reach[lane])]
-                    elif code >= FIRST_BARRIER_CODE:
-                        for j in range(4):
-                            if EVENT_LANES[code, j >> 1, j & 1] == lane:
-                                alive[k] = -1
-                        continue
-                    elif lane == EVENT_LANES[code, 1, 0] or lane == EVENT_LANES[code, 1, 1]:
-                        before = from_left[left] + signals[left]
-                        factor = length[WHOLE, lane, min(stop - start, reach[lane])]
-                        factor *= joint[code, 1, 0 if lane == EVENT_LANES[code, 1, 0] else 1]
-                    else:
-                        continue
-                    inside = track_scale[lane] * (content[stop, track[lane]] - content[start, track[lane]])
-                    inside += decay[lane] * (stop - start)
-                    probability = np.exp(before + inside + rest + np.log(factor * joint[right_code, 0, k]))
-                    unexplained -= probability
-                    if probability >= least and wanted_lanes[lane]:
-                        left_joint = CUT_OFF if at_edge else code // 6
-                        rows.append((lane, start, stop, left_joint, right_code // 6, probability))
-                left -= 1
-    table = np.empty((len(rows), 6))
-    for i, (lane, start, stop, left_joint, right_joint, probability) in enumerate(rows):
-        table[i, 0], table[i, 1], table[i, 2] = lane, start, stop
-        table[i, 3], table[i, 4], table[i, 5] = left_joint, right_joint, probability
-    return table

@@ -10,7 +10,7 @@ from cladesite.splice.predictor import Level0, Predictor
 from cladesite.splice.tally import Tally
 from cladesite.splice.training.survey import Sample
 
-_FRAGMENT_LENGTHS = (60, 3000)
+_SHORTEST_FRAGMENT, _FRAGMENT_RANGE = 60, 50
 
 
 class Rows(NamedTuple):
@@ -64,9 +64,9 @@ def _outputs(predictor: Predictor, sample: Sample, with_context: bool) -> HeldOu
     context = predictor.context(sample.batch, candidates)
     sites = Tally.of(kind, real, context.site_log_odds, sample.weight)
     likely, count = context.rows, len(context.rows)
-    unlikely = Tally.of(
-        *(np.delete(column, likely) for column in (kind, real, context.log_odds)), sample.weight
-    )
+    weights = np.full(len(kind), sample.weight)
+    weights[likely] = 0
+    unlikely = Tally.of(kind, real, context.log_odds, weights)
     weight, fold = np.full(count, sample.weight), np.full(count, sample.fold)
     rows = Rows(context.features, context.log_odds[likely], kind[likely], real[likely], weight, fold)
     return HeldOut(sites, unlikely, rows)
@@ -75,7 +75,7 @@ def _outputs(predictor: Predictor, sample: Sample, with_context: bool) -> HeldOu
 def fragmented(sample: Sample, rng: np.random.Generator) -> Sample:
     """Cut at random into short sequences, as users often send them, which begin and end inside genes."""
     codes, bounds = sample.batch
-    lengths = np.exp(rng.uniform(*np.log(_FRAGMENT_LENGTHS), len(codes) // _FRAGMENT_LENGTHS[0] + 1))
+    lengths = _SHORTEST_FRAGMENT * _FRAGMENT_RANGE ** rng.random(len(codes) // _SHORTEST_FRAGMENT + 1)
     cuts = np.cumsum(lengths).astype(int)
     edges = np.union1d(bounds, cuts[cuts < len(codes)])
     inside = np.searchsorted(bounds.ravel(), edges[:-1], side="right") % 2 == 1

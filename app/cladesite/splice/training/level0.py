@@ -21,8 +21,8 @@ from cladesite.splice.training.survey import FOLDS, Sample, Survey
 
 _CLADE_BASES = 250_000
 """How much of each of its organisms a clade is calibrated on."""
-_TYPICAL_SITE_LINES = np.array([[7.0, 8.0]] * len(KINDS))
-_TYPICAL_SIGNAL_LINES = np.array([[8.0, 13.0]] * len(KINDS))
+_TYPICAL_SITE_LINES = np.array([[4.0, 6.0]] * len(KINDS))
+_TYPICAL_SIGNAL_LINES = np.array([[4.5, 10.5]] * len(KINDS))
 _LINE_PRIOR_STRENGTH = 0.1
 
 

@@ -1,7 +1,7 @@
 """Describing a trained model's parts, each with its held-out figures."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -34,7 +34,7 @@ def describe_members(
     nodes = {member.name: member for member in kept if member.role in ("node", "organism")}
     for node, report in reports.items():
         svms = {KINDS[kind]: svms.details(node) for kind, svms in level0.svms.items()}
-        role = "organism" if node in organisms else "node"
+        role: Literal["organism", "node"] = "organism" if node in organisms else "node"
         nodes[node] = Member(
             node, role, tree.parent[node], _metrics(report, list(level0.svms)), report.details | svms
         )

@@ -53,7 +53,9 @@ def _new_tree(organisms: list[str], tree: Phylogeny | None) -> tuple[Phylogeny, 
         return tree, []
     if len(organisms) == 1:
         return Phylogeny.single(organisms[0]), []
-    return Phylogeny.star(sorted(organisms)), ["No tree was given, so all organisms count as equally related."]
+    return Phylogeny.star(sorted(organisms)), [
+        "No tree was given, so all organisms count as equally related."
+    ]
 
 
 def _check_is_organism(name: str, tree: Phylogeny, base: SpliceModel | None = None) -> None:

@@ -1,0 +1,71 @@
+"""The segments that the forward and backward sums make likely."""
+
+import numpy as np
+
+from cladesite.compiled import kernel
+from cladesite.splice.structure.grammar import CUT_OFF, EVENT_LANES, FIRST_BARRIER_CODE, IS_CODING, IS_INTRON
+from cladesite.splice.structure.sweep import ONE_END_CUT, WHOLE, Events, Weights
+
+_IS_INNER = IS_CODING | IS_INTRON
+# For each event code, a bit for every lane that it begins or, as a barrier, empties.
+_LANE_BITS = np.where(EVENT_LANES >= 0, 1 << EVENT_LANES.clip(0), 0).sum(axis=2)
+_TOUCHED = _LANE_BITS[:, 1] | _LANE_BITS[:, 0] * (np.arange(len(EVENT_LANES)) >= FIRST_BARRIER_CODE)
+
+
+@kernel
+def likely_segments(
+    events: Events,
+    weights: Weights,
+    content: np.ndarray,
+    bounds: np.ndarray,
+    sums: tuple[np.ndarray, np.ndarray, np.ndarray],
+    outer: bool,
+    least: float,
+) -> np.ndarray:
+    """Rows for `Segments`: each segment that ends at an event and has at least the probability `least`.
+
+    Only with `outer` are intergenic stretches and untranslated exons listed, which take the longest walks.
+    """
+    boundaries, codes, signals, first = events
+    joint, length, reach, decay, track, track_scale = weights
+    from_left, from_right, totals = sums
+    log_least, rows = np.log(least), []
+    for stretch in range(len(bounds)):
+        for right in range(first[stretch], first[stretch + 1]):
+            rest = signals[right] + from_right[right] - totals[stretch]
+            if from_left[right] + rest < log_least:
+                continue
+            stop, right_code = boundaries[right], codes[right]
+            if not (outer or _IS_INNER[EVENT_LANES[right_code, 0, 0]]):
+                continue
+            # Walk left until the segments found account for the event's whole probability.
+            unexplained, alive = np.exp(from_left[right] + rest), _LANE_BITS[right_code, 0]
+            for left in range(right - 1, first[stretch] - 2, -1):
+                at_edge = left < first[stretch]
+                code = 0 if at_edge else codes[np.uint64(left)]
+                met = alive if at_edge else alive & _TOUCHED[code]
+                if not met:
+                    continue
+                if code >= FIRST_BARRIER_CODE:
+                    alive ^= met
+                start = bounds[stretch, 0] if at_edge else boundaries[left]
+                for k in range(2):
+                    lane = EVENT_LANES[right_code, 0, k]
+                    if lane < 0 or not (met & alive) >> lane & 1:
+                        continue
+                    factor = joint[right_code, 0, k]
+                    factor *= length[ONE_END_CUT if at_edge else WHOLE, lane, min(stop - start, reach[lane])]
+                    total = rest + decay[lane] * (stop - start)
+                    total += track_scale[lane] * (content[stop, track[lane]] - content[start, track[lane]])
+                    if not at_edge:
+                        factor *= joint[code, 1, int(lane != EVENT_LANES[code, 1, 0])]
+                        total += from_left[left] + signals[left]
+                    probability = factor * np.exp(min(total, 700))
+                    unexplained -= probability
+                    if probability >= least:
+                        for value in (lane, start, stop, CUT_OFF if at_edge else code // 6, right_code // 6):
+                            rows.append(float(value))
+                        rows.append(probability)
+                if unexplained < least or not alive:
+                    break
+    return np.array(rows)
