@@ -158,7 +158,7 @@ def test_a_bad_table_is_refused_with_its_cause(tmp_path, extra_row, options, cau
 def test_a_table_needs_both_classes_and_options_that_agree_with_it(tmp_path, mixed, donors):
     with pytest.raises(DataError, match="0 decoys"):
         read_windows(write(tmp_path / "t", "label sequence", [row for row in windows("donor", 40) if row[0]]))
-    with pytest.raises(UsageError, match="given as Aa, but mixed.tsv has Bb, Cc"):
+    with pytest.raises(UsageError, match=r"given as Aa, but mixed\.tsv has Bb, Cc"):
         read_windows(mixed, organism="Aa")
     with pytest.raises(UsageError, match="name their organism"):
         train_from_windows(donors, TREE)

@@ -71,7 +71,7 @@ def fit_top_down(
 
     done, total = 0, sum(len(step.members) for level in levels for step in level)
     for level in levels:
-        fitted = {}
+        fitted: dict[str, Fit] = {}
         for step, fit in zip(level, threaded_map(fit_step, level, threads), strict=True):
             fitted |= dict.fromkeys(step.nodes, fit)
             done += len(step.members)

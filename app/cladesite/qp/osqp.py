@@ -29,4 +29,4 @@ def best_steps(problem: Subproblem, enough: float, random: np.random.Generator) 
         cvxpy.Problem(cvxpy.Minimize(objective), constraints).solve(
             cvxpy.OSQP, eps_abs=accuracy, eps_rel=accuracy, polishing=False
         )
-    return balanced(np.clip(steps.value, lowest, highest))
+    return balanced(np.clip(np.asarray(steps.value), lowest, highest))

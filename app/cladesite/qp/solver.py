@@ -5,7 +5,7 @@ import numpy as np
 from cladesite.qp import Solver, coordinate, osqp
 from cladesite.qp.problem import Problem, Solution, Subproblem, balanced
 
-_MOST_ROUNDS = 10_000
+_MOST_ROUNDS = 50  # for each working set's worth of examples
 _PATIENCE = 10  # rounds that bring the dual no higher, before rounding errors are taken to have won
 _NEAR = 0.15  # an example this close to the margin may come to matter within a round
 _NEGLIGIBLE = 0.01  # an objective so small that the prior was all but right
@@ -89,10 +89,10 @@ def solve(
     size = backend.working_set_size(problem.features.row_size)
     random = np.random.default_rng(seed)
     now = _Iterate(problem, start)
-    duals = [now.dual]
-    while now.gap > now.enough(tolerance) and len(duals) <= min(_MOST_ROUNDS, np.argmax(duals) + _PATIENCE):
+    duals, most_rounds = [now.dual], _MOST_ROUNDS * (len(problem.rows) // size + 1)
+    while now.gap > now.enough(tolerance) and len(duals) <= most_rounds:
         chosen = now.working_set(size, tolerance * min(problem.cost, 1) / 100, random)
-        if not len(chosen):
+        if not len(chosen) or len(duals) > np.argmax(duals) + _PATIENCE:
             break
         steps = np.zeros(len(problem.rows))
         aim = max(now.gap / 20, now.enough(tolerance))

@@ -145,8 +145,8 @@ def _resampled(parts: Iterator[_Scored], organism: str, seed: int) -> np.ndarray
             own = block == number
             blocks[number] += Tally.of(kinds[own], labels[own], scores[own], weight).counts
     blocks = blocks[blocks.any(axis=(1, 2, 3))]
-    kinds = np.flatnonzero(Tally(blocks.sum(axis=0)).real)
-    if not len(kinds):
+    kinds = np.flatnonzero(Tally(blocks.sum(axis=0)).real).tolist()
+    if not kinds:
         return np.full(_RESAMPLES + 1, np.nan)
     random = np.random.default_rng([seed, *organism.encode()])
     draws = random.multinomial(len(blocks), np.full(len(blocks), 1 / len(blocks)), _RESAMPLES)

@@ -97,7 +97,7 @@ def _level0(tree: Phylogeny, fits: dict[int, WindowFit], kept: Level0) -> Level0
 
 def _composition(node: str, fits: dict[int, WindowFit]) -> np.ndarray:
     windows = [fit.examples.windows[fit.held_out[node].rows] for fit in fits.values() if node in fit.held_out]
-    return np.sum([count_composition(own.ravel()) for own in windows], axis=0, dtype=np.float32)
+    return count_composition(np.concatenate(windows, axis=None)).astype(np.float32)
 
 
 def _report(node: str, fits: dict[int, WindowFit]) -> NodeReport:
