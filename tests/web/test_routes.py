@@ -1,4 +1,4 @@
-"""What the page asks of the server: its files, previews and logos."""
+"""What needs no browser: the page's files, previews, logos and the manual."""
 
 import gzip
 
@@ -103,3 +103,8 @@ def test_the_logos_spell_the_consensus(api):
 
     assert favourites("donor", -2, 0) + favourites("donor", 3, 5) == "AGAG"
     assert favourites("acceptor", -3, -2) == "C"
+
+
+def test_the_manuals_command_writes_the_report(follow_page, tmp_path):
+    follow_page("docs/web-page.md")
+    assert "<title>eukaryotes@1" in (tmp_path / "eukaryotes.html").read_text("utf-8")

@@ -1,4 +1,4 @@
-"""How training would read uploaded files, shown before any work is spent. Each preview runs the real reader."""
+"""How training would read uploaded files, shown before it starts. Each preview runs the real reader."""
 
 import threading
 from abc import abstractmethod
@@ -31,8 +31,8 @@ class Preview(BaseModel):
     counts: dict[str, int] = Field(description="What was found: introns, tips, records and so on.")
     notes: list[str] = Field(description="What was reconciled or left out, and why.")
     columns: list[ColumnHead] = []
-    roles: dict[str, str] = Field({}, description="What each column serves as.")
-    classes: dict[str, int] = Field({}, description="The records in each class.")
+    roles: dict[str, str] = Field(default={}, description="What each column serves as.")
+    classes: dict[str, int] = Field(default={}, description="The records in each class.")
 
 
 class Reading(Task):
@@ -99,7 +99,7 @@ class TableReading(Reading):
 
     kind: Literal["table"]
     records: InputFile
-    columns: list[Column] = []
+    columns: list[Column] = Field([])
 
     def read(self) -> Preview:
         from cladesite.formats.proteins import is_fasta, read_protein_table

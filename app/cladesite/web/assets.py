@@ -19,7 +19,7 @@ def plotly_script() -> Path:
 def security_policy(
     source: str, inline_scripts: Iterable[str] = (), inline_styles: Iterable[str] = ()
 ) -> str:
-    """A Content-Security-Policy that allows `source`, these very inline texts, and no other script or host."""
+    """A Content-Security-Policy that allows `source` and these inline texts, and no other script or host."""
     directives = {
         "default-src": ["'none'"],
         "script-src": [source, *map(_fingerprint, inline_scripts)],

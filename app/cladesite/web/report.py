@@ -40,7 +40,7 @@ def report_html(models: Models, reference: str) -> str:
 
 
 def _modules_as_urls(entry: str) -> dict[str, str]:
-    """An import map of a module and all that it needs. A data URL has no folder, so imports go by full name."""
+    """An import map of a module and all it needs. A data URL has no folder, so imports get full names."""
     urls: dict[str, str] = {}
 
     def add(name: str) -> str:

@@ -32,7 +32,7 @@ export function setOptions(node, options) {
 }
 
 /** Radio buttons that look like a switch. Each option is a pair of value and text. */
-export function segments(label, options, onChange) {
+function segments(label, options, onChange) {
   const name = newId();
   const radios = options.map(([value, text], place) =>
     h("label", h("input", { type: "radio", name, checked: !place, onchange: () => onChange(value) }), text),

@@ -21,7 +21,7 @@ export async function download(path, body) {
   save(answer.response, decodeURIComponent(name ?? path.split("/").at(-1)));
 }
 
-export function save(blob, name) {
+function save(blob, name) {
   const href = URL.createObjectURL(blob);
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -13,8 +13,8 @@ const LARGEST_EXPLAINED = 4e6;
 
 export function fileForm(model, { views, attributes }, output) {
   const records = fileField("Drop a table or a protein FASTA, or choose one", { onChange: predict });
-  const interactions = fileField("Drop edge lists", { multiple: true });
-  const sequences = fileField("Drop a protein FASTA");
+  const interactions = fileField("Drop edge lists", { multiple: true, onChange: predict });
+  const sequences = fileField("Drop a protein FASTA", { onChange: predict });
 
   function predict() {
     if (!records.id()) return;

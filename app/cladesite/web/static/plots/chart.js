@@ -9,7 +9,7 @@ const pageStyle = getComputedStyle(document.documentElement);
 export const colour = (name) => pageStyle.getPropertyValue(`--${name}`).trim();
 
 /** Colours that readers with any colour vision can tell apart (Okabe and Ito). */
-export const SERIES = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"];
+const SERIES = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"];
 
 /** Plotly reads tags in its texts, so a user's name must pass through this. */
 export const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");

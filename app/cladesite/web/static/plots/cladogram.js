@@ -56,7 +56,8 @@ export function cladogram(listed, valueName, onSelect) {
         ring,
       ),
     ];
-    const xaxis = { visible: false, range: [nodes[0].x - 0.4, 0.35] };
+    const depth = Math.max(1, -nodes[0].x);
+    const xaxis = { visible: false, range: [-1.05 * depth, 0.06 * depth] };
     const yaxis = { ...rows, side: "right", showgrid: false, ticklabelstandoff: 0 };
     const annotations = nodes
       .filter((node) => node.name === selected && node.children.length)

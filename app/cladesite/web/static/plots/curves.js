@@ -35,7 +35,9 @@ export function calibration(lines) {
     y: curve.observed,
     text: curve.count.map((cases) => count(Math.round(cases))),
     mode: "lines+markers",
-    line: { color },
+    line: { color, width: 1.5 },
+    // A point that rests on few cases is drawn small, as it may stray by chance.
+    marker: { size: curve.count.map((cases) => Math.min(11, 4 + 2.5 * Math.log10(1 + cases))) },
     hovertemplate: "said %{x:.2f}, right %{y:.2f} of %{text}<extra></extra>",
   }));
   return unitSquare("Calibration curve", [ideal, ...traces], "probability given", "share that was right");

@@ -37,7 +37,7 @@ function stack(members) {
       title: "Weight",
       help: "Its share of the vote, for a record that has every kind of evidence",
       value: (member) => member.details.weight,
-      show: (weight) => weight != null && meter(weight, decimal(weight, 2)),
+      show: (weight) => (weight == null ? decimal(weight) : meter(weight, decimal(weight, 2))),
     },
     { title: "Records", value: (member) => member.metrics.records, show: count },
     { title: "Accuracy", value: (member) => member.metrics.accuracy, show: (share) => percent(share) },

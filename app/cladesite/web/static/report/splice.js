@@ -41,7 +41,12 @@ export function spliceReport(details, logosOf) {
     ["Introns", introns > 0 && count(introns)],
   ];
   return {
-    figures: headline([...sizes, ...figuresOf(metrics)]),
+    figures: [
+      headline([...sizes, ...figuresOf(metrics)]),
+      "auprc" in metrics &&
+        organisms.length > 1 &&
+        hint("Means over the organisms whose annotation is complete."),
+    ],
     sections: [
       explorer(having("node", "organism"), details, logosOf),
       stack(having("level0", "level1"), organisms),

@@ -9,9 +9,10 @@ const LIKELY_LABEL = /loca[lt]|compartment|^label$/i;
 const LEARNT_FROM = ["category", "list", "flag", "number", "sequence"];
 const TONES = { label: "good", "left out": "busy" };
 
-/** `columns` are `{ name, cells }`. The first whose name suggests locations starts as the label. */
+/** `columns` are `{ name, cells }`. If just one name suggests locations, that column starts as the label. */
 export function columnRoles(columns, onchange) {
-  const label = columns.find(({ name }) => LIKELY_LABEL.test(name));
+  const likely = columns.filter(({ name }) => LIKELY_LABEL.test(name));
+  const label = likely.length === 1 && likely[0];
   const rows = columns.map((column) => ({
     ...column,
     use: select(USES, {

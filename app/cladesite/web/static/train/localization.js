@@ -61,7 +61,8 @@ export function localizationTraining() {
   function previewRecords() {
     const show = (found) => {
       roles?.show(found.roles);
-      return [summary(found), classSizes(found.classes)];
+      const labels = Object.keys(found.roles).filter((column) => found.roles[column] === "label");
+      return [summary(found), h("h3", `Classes, from ${labels.join(", ")}`), classSizes(found.classes)];
     };
     fill(recordsShown, () => roles && preview({ kind: "records", ...data() }, show));
   }

@@ -51,8 +51,16 @@ export function createView() {
 function trainingForm(kind, parts, submit) {
   const name = h("input", { required: true, value: `my-${kind}`, spellcheck: false });
   const status = h("div");
-  const train = () => submit({ kind: `train_${kind}`, name: name.value.trim(), ...parts.training() });
-  const compare = () => submit({ kind: "compare", ...parts.comparison() });
+  const data = h("div.stack", parts.data);
+
+  function submitWhenUploaded(request) {
+    if (data.querySelector("progress")) throw new Error("A file is still uploading. Wait for it to finish.");
+    return submit(request);
+  }
+
+  const train = () =>
+    submitWhenUploaded({ kind: `train_${kind}`, name: name.value.trim(), ...parts.training() });
+  const compare = () => submitWhenUploaded({ kind: "compare", ...parts.comparison() });
   // The data stays outside the form, so that Enter in one of its fields starts nothing.
   const start = form(
     () => fill(status, train),
@@ -64,5 +72,5 @@ function trainingForm(kind, parts, submit) {
     ),
     status,
   );
-  return h("div.stack", parts.data, card("Start", {}, start));
+  return h("div.stack", data, card("Start", {}, start));
 }
