@@ -21,15 +21,15 @@ def likely_segments(
     sums: tuple[np.ndarray, np.ndarray, np.ndarray],
     outer: bool,
     least: float,
-) -> np.ndarray:
-    """Rows for `Segments`: each segment that ends at an event and has at least the probability `least`.
+) -> tuple[np.ndarray, np.ndarray]:
+    """The places and joints of the segments that end at an event, and their probabilities from `least` up.
 
     Only with `outer` are intergenic stretches and untranslated exons listed, which take the longest walks.
     """
     boundaries, codes, signals, first = events
     joint, length, reach, decay, track, track_scale = weights
     from_left, from_right, totals = sums
-    log_least, rows = np.log(least), []
+    log_least, rows, probabilities = np.log(least), [], []
     for stretch in range(len(bounds)):
         for right in range(first[stretch], first[stretch + 1]):
             rest = signals[right] + from_right[right] - totals[stretch]
@@ -63,9 +63,10 @@ def likely_segments(
                     probability = factor * np.exp(min(total, 700))
                     unexplained -= probability
                     if probability >= least:
-                        for value in (lane, start, stop, CUT_OFF if at_edge else code // 6, right_code // 6):
-                            rows.append(float(value))
-                        rows.append(probability)
+                        left_joint = CUT_OFF if at_edge else code // 6
+                        for value in (lane, start, np.int64(stop), left_joint, np.int64(right_code) // 6):
+                            rows.append(value)
+                        probabilities.append(probability)
                 if unexplained < least or not alive:
                     break
-    return np.array(rows)
+    return np.array(rows).reshape(len(probabilities), 5), np.array(probabilities)

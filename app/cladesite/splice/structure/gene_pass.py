@@ -57,9 +57,10 @@ class Parse:
 
     def segments(self, least: float, outer: bool = True) -> Segments:
         sums = self.from_left, self.from_right, self.totals
-        return Segments.from_rows(
-            likely_segments(self.events, self.weights, self.content, self.batch.bounds, sums, outer, least)
+        found = likely_segments(
+            self.events, self.weights, self.content, self.batch.bounds, sums, outer, least
         )
+        return Segments.from_rows(np.column_stack(found))
 
 
 class GenePass:
