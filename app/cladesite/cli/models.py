@@ -63,6 +63,7 @@ def _description(details: "VersionDetails") -> str:
         ("created", f"{details.created_at:%Y-%m-%d %H:%M} UTC, by {details.provenance.get('software')}"),
         ("aliases", ", ".join(details.aliases)),
         ("parameters", _figures(details.parameters)),
+        *((key, _figures(part)) for key, part in details.parameters.items() if isinstance(part, dict)),
         ("metrics", _figures(details.metrics)),
         *(("note", note) for note in details.notes),
     ]
@@ -135,14 +136,10 @@ def _table(rows: Sequence[Iterable[object]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
-def _figures(values: dict[str, Any], prefix: str = "") -> str:
-    """The single values, two levels deep; curves and matrices are for the JSON and the report."""
-    shown = []
-    for key, value in values.items():
-        if isinstance(value, dict) and not prefix and len(value) <= 12:
-            shown.append(_figures(value, f"{key}."))
-        elif isinstance(value, float):
-            shown.append(f"{prefix}{key}={value:.4g}")
-        elif isinstance(value, str | int):
-            shown.append(f"{prefix}{key}={value}")
-    return " ".join(filter(None, shown))
+def _figures(values: dict[str, Any]) -> str:
+    """The single values; curves, matrices and the like are for the JSON and the report."""
+    return " ".join(
+        f"{key}={value:.4g}" if isinstance(value, float) else f"{key}={value}"
+        for key, value in values.items()
+        if isinstance(value, str | int | float)
+    )
