@@ -25,12 +25,12 @@ from cladesite.formats.fasta import read_fasta
 AUGUSTUS_SPECIES = {
     "Arabidopsis_thaliana": "arabidopsis",
     "Caenorhabditis_elegans": "caenorhabditis",
-    "Schizosaccharomyces_pombe": "schizosaccharomyces_pombe",
     # These have no parameters of their own, like a newly sequenced organism, and borrow a relative's.
     "Bactrocera_dorsalis": "fly",
     "Pneumocystis_jirovecii": "schizosaccharomyces_pombe",
-    "Zymoseptoria_tritici": "aspergillus_nidulans",
 }
+"""AUGUSTUS is slow, so it gets only the four smallest test parts."""
+ORGANISMS = [*AUGUSTUS_SPECIES, "Schizosaccharomyces_pombe", "Zymoseptoria_tritici"]
 READ_ERRORS, PROTEIN_CHANGES = 0.12, 0.3
 
 Introns = set[tuple[str, int, int]]
@@ -134,15 +134,13 @@ def figures(found: Introns, true: Introns) -> str:
 
 def train(run: Bench) -> None:
     write_split(run.folder)
-    genomes = " ".join(
-        f"--genome {name} train/{name}.fa.gz train/{name}.gff3.gz" for name in AUGUSTUS_SPECIES
-    )
+    genomes = " ".join(f"--genome {name} train/{name}.fa.gz train/{name}.gff3.gz" for name in ORGANISMS)
     run.cladesite(f"train splice --name trained --tree '{SPLICE}/tree.nwk' {genomes}")
 
 
 def rows(run: Bench, programs: list[str]) -> Iterator[list[object]]:
     for program in programs:
-        for name in AUGUSTUS_SPECIES:
+        for name in AUGUSTUS_SPECIES if program == "augustus" else ORGANISMS:
             organism = Organism(run, name)
             grades = (figures(found, organism.introns) for found in PROGRAMS[program](organism))
             yield [program, name, f"{len(organism.introns):,}", *grades]

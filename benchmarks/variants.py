@@ -103,7 +103,7 @@ def vexseq(run: Bench) -> None:
     predictions = {
         "cladesite, with the exon annotated": cladesite_changes(run, genes, annotated=True),
         "cladesite, no annotation": cladesite_changes(run, genes, annotated=False),
-        "MMSplice (published; fitted on the training split)": [float(g.row["mmsplice_pred"]) for g in genes],
+        "MMSplice, as published": [float(g.row["mmsplice_pred"]) for g in genes],
     }
     if find_spec("maxentpy"):
         predictions["MaxEntScan, at the exon's two sites"] = list(map(maxentscan_change(), genes))
