@@ -53,6 +53,10 @@ def test_the_naming_that_the_records_use_is_read_and_gaps_are_counted(tmp_path):
     assert notes == ["edges.txt: rows that lack a gene name, left out: 1."]
 
 
+def test_a_gene_named_like_a_column_is_no_header(tmp_path):
+    assert len(listed(tmp_path, "A\tB\nB\tC\nto\tC\n")) == 3
+
+
 def test_a_single_column_is_refused(tmp_path):
     with pytest.raises(DataError, match="needs rows with two gene names"):
         listed(tmp_path, "A\nB\n")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from cladesite.evaluation.paired import contrast
 from cladesite.localization.labels import labelled_records, target_matrix
 from cladesite.localization.model import LocalizationModel
 from cladesite.localization.records import Dataset
+from cladesite.localization.screening import screened_attributes
 from cladesite.localization.settings import LocalizationSettings
 from cladesite.localization.training import groups_of, train_localization
 from cladesite.progress import Progress, portion, silent
@@ -53,20 +55,10 @@ class Assessment:
             "mean_mcc": np.mean(summary["mcc"], where=self.targets.any(0)),
             **{name: summary[name] for name in ("brier", "calibration_error", "micro_f1") if name in summary},
         }
-        tests = dict(
-            zip(
-                ("gain", "gain_low", "gain_high", *tested._fields[1:]),
-                (*tested.gain, *tested[1:]),
-                strict=True,
-            )
-        )
-        return {
-            "member": member,
-            "records": len(self.targets),
-            **_rounded(figures),
-            "against": against,
-            **_rounded(tests),
-        }
+        gain, z, p, mcnemar_p = tested
+        tests = {"gain": gain.value, "gain_low": gain.low, "gain_high": gain.high, "z": z, "p": p}
+        row = {"member": member, "records": len(self.targets), **_rounded(figures), "against": against}
+        return row | _rounded(tests | {"mcnemar_p": mcnemar_p})
 
 
 def evaluate(model: LocalizationModel, dataset: Dataset, progress: Progress = silent) -> Assessment:
@@ -80,26 +72,19 @@ def evaluate(model: LocalizationModel, dataset: Dataset, progress: Progress = si
             f"{dataset.source} has {seen}, and the model's classes are {listing(model.classes)}. "
             "Give the answers with --label or --key, and other spellings with --label-map."
         )
-    counts = {
-        "Unlabelled records, left out": len(dataset.records) - len(records),
-        "Records with conflicting labels, judged by the first": sum(len(r.labels) > 1 for r in records)
-        * (not model.multi_label),
-    }
-    others = listing(
-        dict.fromkeys(record.labels[0] for record, fits in zip(records, known, strict=True) if not fits)
+    notes, limited = list(dataset.notes), bool(model.parameters["classes"])
+    if unlabelled := len(dataset.records) - len(records):
+        notes.append(f"Unlabelled records, left out: {unlabelled:,}.")
+    if not model.multi_label and (conflicts := sum(len(record.labels) > 1 for record in records)):
+        notes.append(f"Records with conflicting labels, judged by the first: {conflicts:,}.")
+    if others := [record.labels[0] for record in compress(records, ~known)]:
+        fate = "left out" if limited else "counted as wrong"
+        notes.append(f"Records of other classes, {fate}: {len(others):,} ({listing(dict.fromkeys(others))}).")
+    judged = known | (not limited)
+    answers = model.predict(list(compress(records, judged)), progress, every_member=True)
+    return Assessment(
+        model.classes, targets[judged], answers.outputs, model.multi_label, notes + answers.notes
     )
-    limited = bool(model.parameters["classes"])
-    counts[f"Records of other classes ({others}), {'left out' if limited else 'counted as wrong'}"] = (
-        ~known
-    ).sum()
-    rows = np.flatnonzero(known | (not limited))
-    predictions = model.predict([records[row] for row in rows], progress, every_member=True)
-    notes = [
-        *dataset.notes,
-        *(f"{what}: {count:,}." for what, count in counts.items() if count),
-        *predictions.notes,
-    ]
-    return Assessment(model.classes, targets[rows], predictions.outputs, model.multi_label, notes)
 
 
 def cross_validate(
@@ -112,22 +97,23 @@ def cross_validate(
     """Trains each method afresh without each fold. With several, members are named `method/member`."""
     first = next(iter(methods.values()))
     notes = list(dataset.notes)
-    records, classes, targets = labelled_records(dataset, first.classes, first.multi_label, notes)
+    records, classes, targets = labelled = labelled_records(dataset, first.classes, first.multi_label, notes)
+    # Only for its notes: each fold screens the columns anew.
+    screened_attributes(dataset.attributes, labelled, dataset.trusted, notes)
     # Every fold must spell the classes alike, and may lack a rare one.
     records = [
-        replace(r, labels=[classes[c] for c in np.flatnonzero(t)])
-        for r, t in zip(records, targets, strict=True)
+        replace(each, labels=[*compress(classes, row)]) for each, row in zip(records, targets, strict=True)
     ]
     assigned = folds_for(targets, folds, first.seed, groups_of(records))
     runs = [(method, assigned == fold) for method in methods for fold in np.unique(assigned)]
     outputs: Outputs = {}
     for done, (method, held) in enumerate(runs):
-        training = replace(dataset, records=[records[row] for row in np.flatnonzero(~held)], notes=[])
+        training = replace(dataset, records=list(compress(records, ~held)))
         share = portion(progress, done / len(runs), (done + 1) / len(runs))
         model = train_localization(training, replace(methods[method], classes=()), threads, share)
-        notes += [note for note in model.notes if note.startswith(("Left out", "Kept")) and note not in notes]
-        tested = [records[row] for row in np.flatnonzero(held)]
-        predictions = model.with_edges(dataset.edges).predict(tested, every_member=True)
+        predictions = model.with_edges(dataset.edges).predict(
+            list(compress(records, held)), every_member=True
+        )
         places = np.ix_(held, [classes.index(name) for name in model.classes])
         for member, output in predictions.outputs.items():
             name = f"{method}/{member}" if len(methods) > 1 else member

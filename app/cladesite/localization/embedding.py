@@ -75,10 +75,7 @@ def _batches(by_length: list[str]) -> Iterator[list[str]]:
 
 def _run(source: str, batch: list[str]) -> np.ndarray:
     tokenizer, network = _load(source)
-    layers = network(
-        **tokenizer(batch, padding=True, return_tensors="pt"), output_hidden_states=True
-    ).hidden_states
-    states = np.concatenate([layers[2 * (len(layers) - 1) // 3].numpy(), layers[-1].numpy()], axis=2)
+    states = network(**tokenizer(batch, padding=True, return_tensors="pt")).last_hidden_state.numpy()
     pooled = [_pool(state[1 : len(sequence) + 1]) for state, sequence in zip(states, batch, strict=True)]
     return np.array(pooled, np.float16)
 
@@ -96,6 +93,9 @@ def _load(source: str) -> tuple[Any, Any]:
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         network = EsmModel.from_pretrained(source, add_pooling_layer=False, use_safetensors=True)
+        # The last third of the layers serves the guessing of residues. It costs time and adds no accuracy.
+        encoder = network.encoder
+        encoder.layer, encoder.emb_layer_norm_after = encoder.layer[: 2 * len(encoder.layer) // 3], None
         return EsmTokenizer.from_pretrained(source), network.eval().requires_grad_(False)
     except ImportError as error:
         raise UsageError('ESM-2 needs the esm extra: run pip install ".[esm]" in the checkout.') from error

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from cladesite.errors import DataError
-from cladesite.localization.attributes import AttributeEncoder
 from cladesite.localization.embedding import embed
+from cladesite.localization.encoding import AttributeEncoder
 from cladesite.localization.graph import Graph
 from cladesite.localization.records import Record, Remarks
 from cladesite.localization.sequence.features import sequence_features

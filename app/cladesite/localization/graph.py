@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cladesite.compiled import kernel
 from cladesite.formats.edges import Edges
 from cladesite.formats.tables.cells import spelling_key
 from cladesite.localization.lists import items, usual_spellings
 from cladesite.localization.network import Links, Network
 from cladesite.localization.records import Record, Remarks
+from cladesite.localization.walk import walk
 from cladesite.modelfile import Arrays
 from cladesite.stacking.views import View
 
@@ -24,6 +24,12 @@ MOST_TYPES = 3
 """The commonest types of interaction get features of their own."""
 FURTHER_STEPS = 2
 _ALL, _WEIGHTED, _FURTHER, _FIRST_TYPE = range(4)
+_UNSEEN_PARTNERS = 0.5
+"""Added to the count of partners, so that three which agree say more than one."""
+_WALKERS = 5
+"""What a whole walk counts for, in partners."""
+_MINOR_SCALE = 0.4
+"""For the channels by weight and by type, which mostly repeat the first."""
 
 
 class Contacts(NamedTuple):
@@ -54,28 +60,13 @@ class Graph:
         cls, edges: Sequence[Edges], records: list[Record], classes: list[str], stores_labels: bool
     ) -> "Graph":
         own = [each for record in records for each in record.interactions]
-        named = [
-            each.type_names[kind] for each in edges for kind in each.types[:: len(each.types) // 10_000 + 1]
-        ]
-        types = list(usual_spellings(filter(None, [*named, *(each.type for each in own)])).values())[
-            :MOST_TYPES
-        ]
-        weights = np.concatenate(
-            [*(each.weights for each in edges), np.array([e.weight for e in own], float)]
-        )
+        sampled = (e.type_names[kind] for e in edges for kind in e.types[:: len(e.types) // 10_000 + 1])
+        types = list(usual_spellings(filter(None, [*sampled, *(each.type for each in own)])).values())
+        weights = np.concatenate([*(e.weights for e in edges), np.array([e.weight for e in own], float)])
         weights = weights[~np.isnan(weights)] if not np.isnan(weights).all() else np.ones(1)
-        scale = max(1.0, float(np.quantile(np.abs(weights), 0.95)))
-        steps = FURTHER_STEPS if stores_labels else 0
-        empty = cls(
-            classes,
-            types,
-            scale,
-            float(np.median(weights)),
-            steps,
-            Network.empty(),
-            np.zeros((0, len(classes))),
-        )
-        return empty.joined(edges)
+        scale, usual = max(1.0, float(np.quantile(np.abs(weights), 0.95))), float(np.median(weights))
+        steps, no_labels = FURTHER_STEPS * stores_labels, np.zeros((0, len(classes)), np.float32)
+        return cls(classes, types[:MOST_TYPES], scale, usual, steps, Network.empty(), no_labels).joined(edges)
 
     def joined(self, edges: Sequence[Edges]) -> "Graph":
         """With more edges, and the locations that their files state."""
@@ -83,24 +74,18 @@ class Graph:
             return self
         network = self.network.joined(
             [
-                (
-                    each.names,
-                    each.ends,
-                    self._type_codes(each.type_names)[each.types],
-                    self._scaled(each.weights),
-                )
-                for each in edges
+                e._replace(types=self._type_codes(e.type_names)[e.types], weights=self._scaled(e.weights))
+                for e in edges
             ]
         )
-        labels = np.zeros((len(network.names), len(self.classes)), np.float32)
-        labels[: len(self.labels)] = self.labels
+        labels = np.pad(self.labels, ((0, len(network.names) - len(self.labels)), (0, 0)))
         for name, cell in (entry for each in edges for entry in each.locations.items()):
             labels[network.node(name), self._class_places(items(cell, commas=False))] = 1
         return replace(self, network=network, labels=labels)
 
     def knowing(self, nodes: np.ndarray, targets: np.ndarray) -> "Graph":
         """With these labels for these nodes; a node of -1 is not in the network."""
-        labels = self.labels.astype(np.float32)
+        labels = self.labels.copy()
         labels[nodes[nodes >= 0]] = targets[nodes >= 0]
         return replace(self, labels=labels)
 
@@ -160,12 +145,11 @@ class Graph:
         if self.further_steps and len(links.sources):
             starts = np.searchsorted(links.sources, np.arange(len(nodes) + 1))
             first_steps = starts, links.targets, links.strengths()
-            reached[:, _FURTHER] = 5 * _walk(
-                nodes, *first_steps, *self.network.steps, self.labels, self.further_steps
-            )
-        shares = reached / (reached.sum(2, keepdims=True) + 0.5)
-        shares[:, _WEIGHTED] *= 0.4  # These channels mostly repeat the first.
-        shares[:, _FIRST_TYPE:] *= 0.4
+            walked = walk(nodes, *first_steps, *self.network.steps, self.labels, self.further_steps)
+            reached[:, _FURTHER] = _WALKERS * walked
+        shares = reached / (reached.sum(2, keepdims=True) + _UNSEEN_PARTNERS)
+        shares[:, _WEIGHTED] *= _MINOR_SCALE
+        shares[:, _FIRST_TYPE:] *= _MINOR_SCALE
         attributes = np.arange(channels).repeat(len(self.classes))
         return View(shares.reshape(len(nodes), -1), reached.sum((1, 2)) > 0, attributes)
 
@@ -188,53 +172,8 @@ class Graph:
         settings = {
             name: getattr(self, name) for name in ("types", "weight_scale", "usual_weight", "further_steps")
         }
-        return settings, {**self.network.to_arrays(), "labels": self.labels.astype(np.float32)}
+        return settings, {**self.network.to_arrays(), "labels": self.labels}
 
     @classmethod
     def from_stored(cls, classes: list[str], settings: dict[str, Any], arrays: Arrays) -> "Graph":
         return cls(classes, **settings, network=Network.from_arrays(arrays), labels=arrays["labels"])
-
-
-@kernel
-def _walk(
-    nodes: np.ndarray,
-    first_starts: np.ndarray,
-    first_targets: np.ndarray,
-    first_strengths: np.ndarray,
-    starts: np.ndarray,
-    targets: np.ndarray,
-    chances: np.ndarray,
-    labels: np.ndarray,
-    steps: int,
-) -> np.ndarray:
-    """For each record, the labels under a random walk at each of the steps after its first, summed."""
-    reached = np.zeros((len(nodes), labels.shape[1]), np.float32)
-    mass = np.zeros((2, len(labels)))
-    visited = np.empty((2, len(labels)), np.int32)
-    for record in range(len(nodes)):
-        total, count = 0.0, 0
-        for link in range(first_starts[record], first_starts[record + 1]):
-            total += first_strengths[link]
-            node = first_targets[link]
-            if node >= 0 and node != nodes[record]:
-                if mass[0, node] == 0:
-                    visited[0, count] = node
-                    count += 1
-                mass[0, node] += first_strengths[link]
-        for step in range(steps + 1):
-            now, later, later_count = step % 2, 1 - step % 2, 0
-            for place in range(count):
-                node = visited[now, place]
-                if step > 0:
-                    for label in range(labels.shape[1]):
-                        reached[record, label] += mass[now, node] / total * labels[node, label]
-                for link in range(starts[node], starts[node + 1] if step < steps else 0):
-                    target = targets[link]
-                    if target != nodes[record]:
-                        if mass[later, target] == 0:
-                            visited[later, later_count] = target
-                            later_count += 1
-                        mass[later, target] += mass[now, node] * chances[link]
-                mass[now, node] = 0
-            count = later_count
-    return reached

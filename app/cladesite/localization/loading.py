@@ -79,25 +79,20 @@ def _layout(table: Table, sources: Sources, trained: Layout, fasta: bool, labell
     labels = select(table, sources.label) or [name for label in trained.labels if (name := table.find(label))]
     if labelled and not labels:
         raise UsageError(f"Name the column of {table.source} that holds the locations, with --label.")
-    ignored = select(table, sources.ignore)
-    free = [name for name in table.names if name not in labels and name not in ignored]
-    sequence = proteins.SEQUENCE if fasta else find_sequence(table, free)
-    if not sequence and trained.sequence:
-        sequence = table.find(trained.sequence)
-    if sources.id:
-        id_column: str | None = table.resolve(sources.id)
-    else:
-        # An ignored column may still be what names the rows.
-        unnamed = {*labels, sequence, *select(table, sources.features), *map(table.find, trained.columns)}
-        id_column = table.find(trained.id or "") or find_id(
-            table, [n for n in table.names if n not in unnamed]
-        )
+    spoken_for = {*labels, *select(table, sources.ignore)}
+    free = [name for name in table.names if name not in spoken_for]
+    sequence = (
+        proteins.SEQUENCE if fasta else find_sequence(table, free) or table.find(trained.sequence or "")
+    )
+    # An ignored column may still be what names the rows.
+    not_ids = {*labels, sequence, *select(table, sources.features), *map(table.find, trained.columns)}
+    id_column = table.resolve(sources.id) if sources.id else table.find(trained.id or "")
+    id_column = id_column or find_id(table, [name for name in table.names if name not in not_ids])
     if id_column in labels:
         raise UsageError(f"The column {id_column} cannot be both the id and the label.")
     label_map = trained.label_map | (read_label_map(sources.label_map) if sources.label_map else {})
-    return Layout(
-        table.names, id_column, labels, sequence, [*trained.unlabelled, *sources.unlabelled], label_map
-    )
+    unlabelled = [*trained.unlabelled, *sources.unlabelled]
+    return Layout(table.names, id_column, labels, sequence, unlabelled, label_map)
 
 
 def _rows_by_id(table: Table, id_column: str | None) -> dict[str, list[int]]:

@@ -10,7 +10,6 @@ import numpy as np
 from cladesite.errors import listing
 from cladesite.evaluation.classes import calls
 from cladesite.formats.edges import Edges
-from cladesite.localization.attributes import USUALLY_FILLED
 from cladesite.localization.evidence import Evidence
 from cladesite.localization.records import Layout, Record, Remarks, remarks_notes
 from cladesite.localization.settings import ATTRIBUTES, INTERACTIONS, SEQUENCE
@@ -126,7 +125,7 @@ class LocalizationModel:
             empty = [
                 a for a in encoder.attributes if a.name not in filled and (1 - a.filled) ** len(records) < 0.1
             ]
-            if estimated := [a.name for a in empty if a.type == "number" or a.filled >= USUALLY_FILLED]:
+            if estimated := [a.name for a in empty if a.type == "number" or a.usually_filled]:
                 yield f"Empty in every record, and so estimated from the other columns: {listing(estimated)}."
             if sparse := [a.name for a in empty if a.name not in estimated]:
                 yield f"Empty in every record, though the model learnt from them: {listing(sparse)}."

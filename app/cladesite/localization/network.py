@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cladesite.formats.edges import Edges
 from cladesite.modelfile import Arrays
 
 MOST_LINKS = 30
@@ -37,10 +38,6 @@ class Links(NamedTuple):
         return 1 + self.weights / 2
 
 
-EdgeList = tuple[list[str], np.ndarray, np.ndarray, np.ndarray]
-"""Names, then each edge's two ends among them, its type and its weight."""
-
-
 @dataclass(frozen=True)
 class Network:
     names: list[str]
@@ -60,12 +57,12 @@ class Network:
         """A gene's number, by its name as written or else in any case; -1 when it has none."""
         return self._nodes.get(name, self._nodes.get(name.casefold(), -1))
 
-    def joined(self, edge_lists: Sequence[EdgeList]) -> "Network":
-        """With more edges. Nodes keep their numbers; self-edges and repeats are dropped."""
+    def joined(self, edge_lists: Sequence[Edges]) -> "Network":
+        """With more edges, typed and weighted as links are. Nodes keep their numbers."""
         added = sorted({name for names, *_ in edge_lists for name in names if self.node(name) < 0})
         grown = Network(self.names + added, self.links)
         parts = [self.links]
-        for names, ends, types, weights in edge_lists:
+        for names, _, ends, types, weights, _ in edge_lists:
             first, second = np.array([grown.node(name) for name in names], np.int32)[ends].T
             parts += [Links(first, second, types, weights), Links(second, first, types, weights)]
         return Network(grown.names, _heaviest(Links.concatenated(parts)))
@@ -97,6 +94,7 @@ class Network:
 
 
 def _heaviest(links: Links) -> Links:
+    """Each source's heaviest links, without self-edges and repeats."""
     links = links.take(links.sources != links.targets)
     links = links.take(np.lexsort((-links.weights, links.types, links.keys())))
     links = links.take((np.diff(links.keys(), prepend=-1) != 0) | (np.diff(links.types, prepend=-2) != 0))

@@ -17,11 +17,11 @@ def to_record(
     sequence: str | None = None,
 ) -> Record:
     """A record with no id is named by its `number`. A value may be a list, a number or None."""
-    name = id or str(number)
+    name = id or f"record {number}"
     return Record(
         name,
         {column: cells for column, value in attributes.items() if (cells := _cells(value))},
-        clean_protein(sequence, f"The sequence of record {name[:80]}") if sequence else "",
+        clean_protein(sequence, f"The sequence of {name[:80]}") if sequence else "",
         [
             Interaction(
                 each["partner"].strip(),

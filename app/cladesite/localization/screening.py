@@ -63,9 +63,9 @@ def _is_identifier(attribute: Attribute, readings: Readings) -> bool:
         numbers = [value for places, value in readings if places]
         serial = len(set(numbers)) == len(numbers) and all(float(number).is_integer() for number in numbers)
         return serial and (is_named_as_id(attribute.name) or np.ptp(numbers) < 2 * len(numbers))
-    uses = Counter(place for places, _ in readings for place in places)
     if attribute.type == "flag":
         return False
+    uses = Counter(place for places, _ in readings for place in places)
     letters = {place: count * len(attribute.values[place]) for place, count in uses.items()}
     return sum(letters[place] for place in uses if uses[place] == 1) > _LONE_SHARE * sum(letters.values())
 

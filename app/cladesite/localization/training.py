@@ -7,7 +7,7 @@ from dataclasses import asdict
 import numpy as np
 
 from cladesite.errors import DataError, UsageError
-from cladesite.localization.attributes import USUALLY_FILLED, AttributeEncoder
+from cladesite.localization.encoding import AttributeEncoder
 from cladesite.localization.evidence import Evidence, raw_sequence_features
 from cladesite.localization.graph import Graph
 from cladesite.localization.labels import Labelled, labelled_records
@@ -16,10 +16,10 @@ from cladesite.localization.records import Dataset, Record, Remarks, remarks_not
 from cladesite.localization.screening import screened_attributes
 from cladesite.localization.settings import ATTRIBUTES, INTERACTIONS, LocalizationSettings
 from cladesite.progress import Progress, portion, silent
-from cladesite.stacking.fitting import fit_stack, one_thread
+from cladesite.stacking.fitting import ViewMaker, fit_stack, one_thread
 from cladesite.stacking.report import describe_members
 from cladesite.stacking.scaling import Scaler
-from cladesite.stacking.stack import STACK, Stack
+from cladesite.stacking.stack import Stack
 from cladesite.stacking.views import View, Views
 
 _DOUBT_RECORDS = 300
@@ -39,45 +39,28 @@ def train_localization(
     records, classes, targets = labelled
     encoded = 0.6 if settings.esm else 0.05
     evidence, views = _encode(dataset, labelled, settings, notes, portion(progress, 0, encoded))
-    graph = _graph(dataset, labelled, settings, notes)
-    if not (views or graph):
+    evidence.graph, make_views = _link(dataset, labelled, settings, views, notes)
+    if not evidence.view_names:
         raise DataError(" ".join([f"{dataset.source} leaves nothing to learn from.", *notes]))
-    contacts = graph.contacts(records, defaultdict(list)) if graph else None
-
-    def views_knowing(known: np.ndarray) -> Views:
-        """A held-out record's label is hidden from its neighbours too."""
-        if not (graph and contacts):
-            return views
-        return views | {INTERACTIONS: graph.knowing(contacts.nodes, targets & known[:, None]).view(contacts)}
-
-    if graph and contacts:
-        evidence.graph = (
-            graph.emptied() if settings.parameters_only else graph.knowing(contacts.nodes, targets)
-        )
-    plan = settings.plan(evidence.view_names)
-    stack, held_out = fit_stack(
-        plan, views_knowing, targets, groups_of(records), threads, portion(progress, encoded, 1)
-    )
+    plan, groups = settings.plan(evidence.view_names), groups_of(records)
+    stack, held_out = fit_stack(plan, make_views, targets, groups, threads, portion(progress, encoded, 1))
     if evidence.attributes:
-        _measure_doubts(evidence.attributes, stack, records, views_knowing(np.ones(len(records), bool)))
+        _measure_doubts(evidence.attributes, stack, records, make_views(np.ones(len(records), bool)))
     members, metrics = describe_members(stack, held_out, targets)
     metrics["class_sizes"] = targets.sum(0).tolist()
     low, high = metrics["accuracy_interval"]
     notes.append(
-        f"Held-out accuracy of the {STACK}: {metrics['accuracy']:.1%} ({low:.1%} to {high:.1%}) on "
+        f"Held-out accuracy of the stack: {metrics['accuracy']:.1%} ({low:.1%} to {high:.1%}) on "
         f"{metrics['records']:,} records in {len(classes)} classes, from {', '.join(evidence.view_names)}."
     )
-    return LocalizationModel(
-        classes, evidence, stack, dataset.layout, asdict(settings), members, metrics, notes
-    )
+    parameters = asdict(settings)
+    return LocalizationModel(classes, evidence, stack, dataset.layout, parameters, members, metrics, notes)
 
 
 def groups_of(records: Iterable[Record]) -> np.ndarray:
     """A record with no group is one by itself, together with any record that has the same sequence."""
     numbers: dict[object, int] = {}
-    keys = (
-        (record.group,) if record.group else record.sequence or place for place, record in enumerate(records)
-    )
+    keys = [(each.group,) if each.group else each.sequence or place for place, each in enumerate(records)]
     groups = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
     if len(numbers) < 2:
         raise DataError("All labelled records are in one group, so none can be held out.")
@@ -92,9 +75,8 @@ def _encode(
     raw = raw_sequence_features(records, settings.esm, progress)
     if settings.esm and not raw:
         raise UsageError(f"--esm needs protein sequences, and {dataset.source} has none: add --sequences.")
-    evidence = Evidence(
-        None, None, settings.esm, {name: Scaler.fit(features) for name, features in raw.items()}
-    )
+    scalers = {name: Scaler.fit(features) for name, features in raw.items()}
+    evidence = Evidence(None, None, settings.esm, scalers)
     views = evidence.sequence_views(records, raw)
     if attributes := screened_attributes(dataset.attributes, labelled, dataset.trusted, notes):
         remarks: Remarks = defaultdict(list)
@@ -105,24 +87,30 @@ def _encode(
     return evidence, views
 
 
-def _graph(
-    dataset: Dataset, labelled: Labelled, settings: LocalizationSettings, notes: list[str]
-) -> Graph | None:
+def _link(
+    dataset: Dataset, labelled: Labelled, settings: LocalizationSettings, views: Views, notes: list[str]
+) -> tuple[Graph | None, ViewMaker]:
+    """The graph to store, and what adds its view to the others."""
     records, classes, targets = labelled
     if not (dataset.edges or any(record.interactions for record in records)):
-        return None
+        return None, lambda known: views
     if self_edges := sum(np.count_nonzero(edges.ends[:, 0] == edges.ends[:, 1]) for edges in dataset.edges):
         notes.append(f"Interactions of a gene with itself, left out: {self_edges:,}.")
     graph = Graph.fit(dataset.edges, records, classes, stores_labels=not settings.parameters_only)
     contacts = graph.contacts(records, defaultdict(list))
-    linked = np.count_nonzero(graph.knowing(contacts.nodes, targets).view(contacts).present)
-    if not linked:
+    informed = graph.knowing(contacts.nodes, targets)
+    if not (linked := np.count_nonzero(informed.view(contacts).present)):
         raise DataError(
             f"No interaction links a labelled record of {dataset.source} to a gene with a known location. "
             "Do the files name their genes alike?"
         )
     notes.append(f"Interactions link {linked:,} of {len(records):,} labelled records to a known location.")
-    return graph
+
+    def make_views(known: np.ndarray) -> Views:
+        """A held-out record's label is hidden from its neighbours too."""
+        return {**views, INTERACTIONS: graph.knowing(contacts.nodes, targets & known[:, None]).view(contacts)}
+
+    return graph.emptied() if settings.parameters_only else informed, make_views
 
 
 def _measure_doubts(encoder: AttributeEncoder, stack: Stack, records: list[Record], views: Views) -> None:
@@ -133,7 +121,7 @@ def _measure_doubts(encoder: AttributeEncoder, stack: Stack, records: list[Recor
     """
     rows = np.arange(len(records))[:: len(records) // _DOUBT_RECORDS + 1]
     sample = {name: View(view.features[rows], view.present[rows]) for name, view in views.items()}
-    doubted = [attribute for attribute in encoder.attributes if attribute.filled >= USUALLY_FILLED]
+    doubted = [attribute for attribute in encoder.attributes if attribute.usually_filled]
     with one_thread():
         informed = stack.predict(sample)
         for attribute in doubted if len(doubted) <= _MOST_DOUBTED else ():

@@ -44,12 +44,15 @@ def find_header(sample: list[Row], expected: Collection[str], has_names: bool) -
     keys = {spelling_key(name) for name in expected if name and not name.isdigit()}
     matches = [len(keys & {spelling_key(cell.lstrip("#")) for cell in row}) for row in rows[:_SEARCHED_ROWS]]
     untitled = [place for place in range(len(matches)) if not _is_title(rows[place], width)] or [0]
-    # A value may be spelt like a column, as Essential is in the column Essential.
-    named = [
-        place
-        for place, count in enumerate(matches)
-        if count >= width / 2 or (count and not has_names and fits[place].like <= 2 * fits[place].unlike)
-    ]
+
+    def is_named(place: int) -> bool:
+        """A value may be spelt like a column, as Essential is in the column Essential."""
+        count, fit = matches[place], fits[place]
+        if not count or (fit.like and not fit.unlike) or (count == 1 and place in untitled[2:]):
+            return False
+        return count >= width / 2 or (not has_names and fit.like <= 2 * fit.unlike)
+
+    named = list(filter(is_named, range(len(matches))))
     if named:
         return _with_second_row(rows, fits, max(named, key=lambda at: (matches[at], at in untitled)), width)
     place, fit = untitled[0], fits[untitled[0]]

@@ -1,9 +1,9 @@
 """A table as named columns of text."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
@@ -34,12 +34,14 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {spelling_key(name): place for place, name in enumerate(self.names)}
+
     def find(self, column: str) -> str | None:
         """The name of the column that a name in any spelling stands for."""
-        key = spelling_key(column)
-        return (
-            column if column in self.names else next((n for n in self.names if spelling_key(n) == key), None)
-        )
+        place = self._places.get(spelling_key(column))
+        return None if place is None else self.names[place]
 
     def resolve(self, column: str) -> str:
         """The name of the column given by a name, by its number from 1, or as `last`."""
@@ -55,7 +57,7 @@ class Table:
         raise DataError(f"{self.source} has no column {column!r}. {advice}")
 
     def __getitem__(self, column: str) -> list[str]:
-        return self.columns[self.names.index(self.resolve(column))]
+        return self.columns[self._places[spelling_key(self.resolve(column))]]
 
 
 def read_table(
@@ -145,13 +147,13 @@ def _spans(names: Sequence[str], rows: list[Row]) -> bool:
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
-    seen: Counter[str] = Counter()
+    seen = set()
     distinct = []
     for number, name in enumerate(names, 1):
         name = tidy(name) or str(number)
-        while seen[spelling_key(name)]:
+        while spelling_key(name) in seen:
             name = f"{name} (column {number})"
-        seen[spelling_key(name)] += 1
+        seen.add(spelling_key(name))
         distinct.append(name)
     return distinct
 

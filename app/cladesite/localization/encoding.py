@@ -1,0 +1,125 @@
+"""Records' annotations and measurements as features."""
+
+from collections import defaultdict
+from dataclasses import asdict, dataclass
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from cladesite.errors import LimitError
+from cladesite.formats.tables.cells import spelling_key, to_truth
+from cladesite.localization.attributes import Attribute
+from cladesite.localization.imputation import Imputer
+from cladesite.localization.records import Record, Remarks
+from cladesite.modelfile import Arrays, nested, prefixed
+from cladesite.stacking.scaling import Scaler
+from cladesite.stacking.views import View
+
+MAX_FEATURES = 12_000
+
+
+@dataclass
+class AttributeEncoder:
+    attributes: list[Attribute]
+    scaler: Scaler
+    imputer: Imputer
+
+    @classmethod
+    def fit(cls, attributes: list[Attribute], records: list[Record]) -> "AttributeEncoder":
+        if (width := sum(attribute.width for attribute in attributes)) > MAX_FEATURES:
+            raise LimitError(
+                f"The columns hold {width:,} measurements and different values, past the limit of "
+                f"{MAX_FEATURES:,}. Choose among them with --features or --ignore."
+            )
+        reader = _Reader(attributes)
+        features, known = reader.read(records, defaultdict(list))
+        scaler = Scaler.fit(np.where(known[:, reader.owners], features, np.nan)[:, reader.numeric])
+        features[:, reader.numeric] = scaler.transform(features[:, reader.numeric])
+        gaps = reader.gaps(known)
+        return cls(attributes, scaler, Imputer.fit(features, gaps, np.flatnonzero(reader.fillable)))
+
+    @cached_property
+    def _reader(self) -> "_Reader":
+        return _Reader(self.attributes)
+
+    def find(self, column: str) -> Attribute | None:
+        """The attribute that a column of a table or a key of a request feeds."""
+        target = self._reader.targets.get(spelling_key(column))
+        return self.attributes[target[0]] if target else None
+
+    def view(self, records: list[Record], remarks: Remarks) -> View:
+        reader = self._reader
+        features, known = reader.read(records, remarks)
+        present = known.sum(1) > 0
+        features[:, reader.numeric] = self.scaler.transform(features[:, reader.numeric])
+        self.imputer.fill(features, reader.gaps(known) & present[:, None])
+        features[:, ~reader.numeric] = features[:, ~reader.numeric].clip(0, 1)
+        features = np.hstack([features, ~known[:, reader.often_missing]])
+        features[~present] = 0
+        trust = np.where(known | ~present[:, None], 1, [1 - each.doubt for each in self.attributes]).prod(1)
+        return View(features, present, reader.sources, trust)
+
+    def to_stored(self) -> tuple[list[dict[str, Any]], Arrays]:
+        arrays = prefixed("scaler", vars(self.scaler)) | prefixed("imputer", vars(self.imputer))
+        return [asdict(attribute) for attribute in self.attributes], arrays
+
+    @classmethod
+    def from_stored(cls, described: list[dict[str, Any]], arrays: Arrays) -> "AttributeEncoder":
+        scaler, imputer = Scaler(**nested("scaler", arrays)), Imputer(**nested("imputer", arrays))
+        return cls([Attribute(**each) for each in described], scaler, imputer)
+
+
+class _Reader:
+    """Where each attribute's features lie, and how records' cells get there."""
+
+    def __init__(self, attributes: list[Attribute]) -> None:
+        self.attributes = attributes
+        widths = [attribute.width for attribute in attributes]
+        self.starts = list(accumulate(widths, initial=0))
+        self.owners = np.repeat(np.arange(len(attributes)), widths)
+        types = np.array([attribute.type for attribute in attributes])
+        full = np.array([attribute.usually_filled for attribute in attributes])
+        self.numeric = (types == "number")[self.owners]
+        self.fillable = self.numeric | full[self.owners]
+        self.often_missing = np.flatnonzero((types == "number") & ~full)
+        self.sources = np.r_[self.owners, len(attributes) + self.often_missing]
+        # In a wide table, the yes-or-no column "Class Actins" stands for the value Actins of Class.
+        self.targets: dict[str, tuple[int, str]] = {
+            spelling_key(f"{attribute.name} {value}"): (place, value)
+            for place, attribute in enumerate(attributes)
+            for value in attribute.values
+        } | {spelling_key(attribute.name): (place, "") for place, attribute in enumerate(attributes)}
+
+    def gaps(self, known: np.ndarray) -> np.ndarray:
+        return ~known[:, self.owners] & self.fillable
+
+    def read(self, records: list[Record], remarks: Remarks) -> tuple[np.ndarray, np.ndarray]:
+        """Unscaled features, and which attributes each record has a usable value of."""
+        rows: list[int] = []
+        columns: list[int] = []
+        values: list[float] = []
+        read_cells = lru_cache(2**12)(self._read_cells)
+        for row, record in enumerate(records):
+            for name, cells in record.attributes.items():
+                places, value, odd = read_cells(name, *cells)
+                columns += places
+                values += [value] * len(places)
+                if odd:
+                    remarks[row] += odd
+            rows += [row] * (len(columns) - len(rows))
+        features = np.zeros((len(records), len(self.owners)), np.float32)
+        known = np.zeros((len(records), len(self.attributes)), bool)
+        features[rows, columns] = values
+        known[rows, self.owners[columns]] = True
+        return features, known
+
+    def _read_cells(self, column: str, *cells: str) -> tuple[list[int], float, list[str]]:
+        if (target := self.targets.get(spelling_key(column))) is None:
+            return [], 0, []
+        place, value = target
+        attribute = self.attributes[place]
+        offsets, number, odd = attribute.read([value] * any(map(to_truth, cells)) if value else cells)
+        remarks = [f"{attribute.name}={text[:80]}" for text in odd]
+        return [self.starts[place] + offset for offset in offsets], number, remarks
