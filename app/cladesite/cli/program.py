@@ -1,5 +1,7 @@
 """The `cladesite` program, its groups of commands, and the one place where failures become exit codes."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -52,6 +54,9 @@ def _start(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit codes: 0 success, 1 bad data, 2 bad usage, 130 interrupted."""
+    # Walking the objects of the libraries, as they load and again at exit, is a fifth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         typer.main.get_command(app).main(arguments, prog_name="cladesite")
     except SystemExit as stop:

@@ -77,6 +77,8 @@ class AttemptRunner:
         finally:
             shutil.rmtree(self._scratch, ignore_errors=True)
         self._patiently(lambda connection: self._store(connection, assignment, ending, model_file))
+        if assignment.output_id:
+            self._drop_unless_kept(assignment.output_id)
         # The cause may quote the user's data, so it goes in the job's record and not in the log.
         log.info("job ended", verdict=ending.verdict)
 
@@ -114,6 +116,14 @@ class AttemptRunner:
         else:
             version = versions.add(connection, assignment.request["name"], model_file, attempt.job_id)
             jobs.succeed(connection, attempt, ending.result | {"model": version.label})
+
+    def _drop_unless_kept(self, output_id: str) -> None:
+        """After a cancel, the purge may have come before the process wrote its last bytes."""
+        with suppress(UnavailableError):
+            with self._workspace.database.reading() as connection:
+                kept = files.output_of(connection, self._attempt.job_id)
+            if kept is None or kept.id != output_id:
+                self._workspace.files.storage.remove(output_id)
 
     def _patiently(self, change: Callable[[Connection], Result]) -> Result:
         """Waits out a database that is away or full, so that finished work is not lost."""

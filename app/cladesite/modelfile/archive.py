@@ -57,7 +57,6 @@ def from_bytes(content: bytes, source: str) -> StoredModel:
     with _opened(content, source) as archive:
         described = _described(archive, source)
         # The manifest has a checksum, and the zip's own list of entries has none.
-        described.setdefault("arrays", [name[7:-4] for name in archive.namelist()[1:]])
         entries = {name: archive.getinfo(_ARRAY.format(name)) for name in described["arrays"]}
         _check_unpacked(sum(entry.file_size for entry in entries.values()), MAX_ARRAY_BYTES, source)
         arrays = {name: _array(archive, entry) for name, entry in entries.items()}
