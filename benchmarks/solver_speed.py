@@ -25,12 +25,11 @@ from cladesite.splice.model import SpliceModel
 from cladesite.splice.svm.features import SiteFeatures
 
 COST, TOLERANCE = 1.0, 1e-3
-PEER_TOLERANCES = (1, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001)
 OSQP_ORGANISMS = ("Homo_sapiens", "Caenorhabditis_elegans", "Drosophila_melanogaster")
 
 
 def explicit(windows: np.ndarray) -> csr_array:
-    """The kernel's features for the peers, built by our own compiled code."""
+    """The kernel's features for LIBLINEAR, built by our own compiled code."""
     features, squares, dimension = SiteFeatures(WEIGHTED_DEGREE, windows).vectors(np.arange(len(windows)))
     starts = np.arange(len(windows) + 1, dtype=np.int32) * len(squares)
     values = np.tile(np.sqrt(squares, dtype=float), len(windows))
@@ -41,30 +40,29 @@ def hinge_loss(labels: np.ndarray, margins: np.ndarray) -> float:
     return COST * np.maximum(0, 1 - np.where(labels, margins, -margins)).sum()
 
 
-def ours(windows: np.ndarray, labels: np.ndarray, tolerance: float) -> Callable[[], float]:
+def ours(windows: np.ndarray, labels: np.ndarray) -> Callable[[], float]:
     """Each solver fits, and returns a way to work out its objective outside the timed part."""
     problem = Problem(SiteFeatures(WEIGHTED_DEGREE, windows), np.arange(len(labels)), labels, COST)
-    solution = solve(problem, "coordinate", tolerance)
+    solution = solve(problem, "coordinate", TOLERANCE)
     return lambda: solution.objective
 
 
 def liblinear(windows: np.ndarray, labels: np.ndarray, tolerance: float) -> Callable[[], float]:
     """Its bias cannot be left free, so its objective has that one more square."""
     features = explicit(windows)
-    fit = LinearSVC(C=COST, loss="hinge", tol=tolerance, max_iter=100_000, random_state=0).fit(
-        features, labels
-    )
+    fit = LinearSVC(C=COST, loss="hinge", tol=tolerance, random_state=0).fit(features, labels)
     weights = np.append(fit.coef_, fit.intercept_)
     return lambda: weights @ weights / 2 + hinge_loss(labels, fit.decision_function(features))
 
 
-def kernel_svc(windows: np.ndarray, labels: np.ndarray, tolerance: float) -> Callable[[], float]:
-    features = explicit(windows)
-    fit = SVC(C=COST, kernel="linear", tol=tolerance, cache_size=1_000).fit(features, labels)
+def kernel_svc(windows: np.ndarray, labels: np.ndarray) -> Callable[[], float]:
+    """On a kernel matrix from our own compiled code, which is several times quicker than its own."""
+    gram = SiteFeatures(WEIGHTED_DEGREE, windows).vectors(np.arange(len(windows))).gram()
+    fit = SVC(C=COST, kernel="precomputed", tol=0.01).fit(gram, labels)
 
     def objective() -> float:
-        weights = fit.coef_.toarray()[0]
-        return weights @ weights / 2 + hinge_loss(labels, features @ weights + fit.intercept_)
+        outputs = fit.dual_coef_[0] @ gram[fit.support_]
+        return fit.dual_coef_[0] @ outputs[fit.support_] / 2 + hinge_loss(labels, outputs + fit.intercept_)
 
     return objective
 
@@ -80,24 +78,26 @@ def timed(fit: Callable[[], Callable[[], float]], repeats: int) -> tuple[float, 
 
 
 def race(count: int) -> Iterator[list[str]]:
-    """A peer gets the loosest of its own tolerances that brings it as near its optimum as ours must come."""
+    """LIBLINEAR's tolerance is no duality gap, so it gets a loose one, and its objective is shown."""
     examples = drawn_examples(parts()[0], ACCEPTOR, WEIGHTED_DEGREE, count, 20, seed=0)
     examples = examples.take(np.random.default_rng(0).permutation(len(examples.labels))[:count])
     data = examples.windows, examples.labels
-    our_seconds, objective = timed(partial(ours, *data, TOLERANCE), 5)
-    yield [f"{count:,}", "coordinate", f"{our_seconds:.3f}", f"{objective:.1f}", "1"]
-    peers = [("LIBLINEAR", liblinear, liblinear, 3), ("SVC", kernel_svc, ours, 1)]
-    for name, peer, exact, repeats in peers[: 2 if count <= 10_000 else 1]:
-        optimum = exact(*data, 1e-4)()
-        for tolerance in PEER_TOLERANCES:
-            seconds, objective = timed(partial(peer, *data, tolerance), repeats)
-            if objective <= optimum * (1 + TOLERANCE):
-                break
-        yield [f"{count:,}", name, f"{seconds:.3f}", f"{objective:.1f}", f"{seconds / our_seconds:.1f}"]
+    our_seconds, objective = timed(partial(ours, *data), 5)
+
+    def row(name: str, seconds: float, objective: float) -> list[str]:
+        return [f"{count:,}", name, f"{seconds:.3f}", f"{objective:.1f}", f"{seconds / our_seconds:.1f}"]
+
+    yield row("coordinate", our_seconds, objective)
+    yield row("LIBLINEAR, tol 1", *timed(partial(liblinear, *data, 1), 3))
+    if count <= 10_000:
+        yield row("LIBLINEAR, tol 0.1", *timed(partial(liblinear, *data, 0.1), 1))
+        yield row("SVC", *timed(partial(kernel_svc, *data), 1))
 
 
 def against_peers() -> None:
-    print(f"One SVM from windows to weights, within {TOLERANCE:.1%} of its optimum, on one thread.\n")
+    print(
+        f"One SVM from windows to weights, on one thread. Ours stops within {TOLERANCE:.1%} of the optimum.\n"
+    )
     with threadpool_limits(1):
         rows = (row for count in (10_000, 100_000) for row in race(count))
         print_table(["Examples", "Solver", "CPU seconds", "Objective", "Times ours"], rows)
