@@ -1,6 +1,8 @@
 """The OpenAPI document is true: its examples work, and no input gets a 5xx or an answer off the schema."""
 
+import io
 import re
+import threading
 
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
@@ -8,9 +10,12 @@ from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from benchmarks.processes import Deployment
 from cladesite.client import Client
-from cladesite.services.parsing import TASK_BY_TAG
+from cladesite.jobs.attempt import AttemptRunner
+from cladesite.progress import silent
+from cladesite.registry.jobs import Attempt
+from cladesite.services.parsing import TASK_BY_TAG, parse_task, task_tag
+from cladesite.services.tasks import TrainingTask
 
 CHECKS = [
     not_a_server_error,
@@ -45,7 +50,7 @@ class Examples:
     """Sends each operation's examples, with the ids that their placeholders stand for."""
 
     def __init__(self, api, folder):
-        self.api, self.folder, self.ids = api, folder, {}
+        self.api, self.folder, self.ids, self.uploads = api, folder, {}, {}
         self.document = api.get("/openapi.json").json()
         self.unsent = {
             (method.upper(), path): operation
@@ -95,19 +100,29 @@ class Examples:
             and re.fullmatch(r"[\w/]+(\.\w+)+", value)
             and (self.folder / value).is_file()
         ):
-            return Client(self.api).upload(self.folder / value).id
+            file_id = Client(self.api).upload(self.folder / value).id
+            self.uploads[file_id] = self.folder / value
+            return file_id
         return value
 
 
-def test_every_operation_has_an_example_that_works(api, home, example, tmp_path):
+def run_here(job, paths, models):
+    """What the job's own process would do, without the seconds that starting one takes."""
+    task = parse_task(job["request"]).with_files(lambda file_id: paths[str(file_id)])
+    if isinstance(task, TrainingTask):
+        return task.build(models, silent)[1]
+    outcome = task.write(output := io.BytesIO(), models, silent)
+    assert output.getvalue()
+    return outcome
+
+
+def test_every_operation_has_an_example_that_works(api, workspace, example):
     api.app.state.warm = True
     examples, client = Examples(api, example), Client(api)
     jobs = [answer.json() for answer in examples.send("POST", "/jobs")]
-    assert len(jobs) >= len(TASK_BY_TAG)
-    with Deployment(tmp_path, home=home) as deployment:
-        deployment.worker()
-        for job in jobs:
-            client.wait(job["id"], timeout=250)
+    assert {task_tag(job["kind"], job["request"]) for job in jobs} == set(TASK_BY_TAG)
+    for job in jobs:
+        assert run_here(job, examples.uploads, workspace.models).model_dump_json()
 
     [upload] = examples.send("POST", "/files", files={"file": (example / "tree.nwk").read_bytes()})
     examples.ids = {
@@ -116,6 +131,7 @@ def test_every_operation_has_an_example_that_works(api, home, example, tmp_path)
     }
     examples.send("POST", "/jobs/{job_id}/cancel")
     examples.ids["JOB_ID"] = next(job["id"] for job in jobs if job["kind"] == "scan")
+    AttemptRunner(workspace, Attempt(examples.ids["JOB_ID"], 1), threading.Event()).run()
     [exported] = examples.send("GET", "/models/{name}/versions/{version}/export")
     examples.send("POST", "/models/{name}/versions", files={"file": exported.content})
     api.post("/models/my-model/versions", files={"file": exported.content})
