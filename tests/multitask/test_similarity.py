@@ -44,6 +44,7 @@ def test_a_matrix_is_read_however_it_is_laid_out(text, tmp_path):
     [
         ("pairwise", "A,B\nx,y\n", "no matrix"),
         ("pairwise", "1,0\n0,1\n", "name each of its 2 organisms"),
+        ("pairwise", ",A,C\nA,1,0\nB,0,1\n", "A, C along its top, but A, B down"),
         ("pairwise", ",A,B\nA,1,0\nB,x,1\n", "line 3"),
         ("pairwise", ",A,B\nA,1,\nB,0,1\n", "line 2"),
         ("pairwise", "A,C\n1,0\n0,1\n", "no number for A and B"),

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cladesite.errors import DataError
+from cladesite.errors import DataError, listing
 from cladesite.formats.opening import name_of
 from cladesite.formats.tables.cells import is_number, to_number
 from cladesite.formats.tables.numbers import plain_numbers
@@ -18,7 +18,7 @@ def read_similarity(path: Path) -> SimilarityTable:
     first = next((i for i, row in enumerate(cells) if is_number(row[-1])), len(cells))
     body, size = cells[first:], len(cells) - first
     if not body:
-        raise DataError(f"{source} holds no matrix of numbers.")
+        raise DataError(f"{source} holds no matrix: rows of an optional name, and then only numbers.")
     for row, values in zip(rows[first:], body, strict=True):
         if len(values) not in (size, size + 1) or not all(map(is_number, values[-size:])):
             raise DataError(
@@ -27,8 +27,10 @@ def read_similarity(path: Path) -> SimilarityTable:
     side, top = [row[0] for row in body if len(row) > size], cells[first - 1][-size:] if first else []
     side, top = side or top, top or side
     keys = set(map(name_key, side))
-    if not len(keys) == len(side) == size or keys != set(map(name_key, top)):
+    if not len(keys) == len(side) == size:
         raise DataError(f"{source} must name each of its {size} organisms once, along the top or the side.")
+    if keys != set(map(name_key, top)):
+        raise DataError(f"{source} has {listing(top)} along its top, but {listing(side)} down its side.")
     return {
         tidy_name(name): dict(zip(map(tidy_name, top), map(to_number, row[-size:]), strict=True))
         for name, row in zip(side, body, strict=True)

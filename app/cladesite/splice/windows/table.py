@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
+from zlib import crc32
 
 import numpy as np
 
@@ -63,20 +64,8 @@ def read_windows(
     """`site_offset` counts the bases before the GT or AG. It and the kind can be found from the windows."""
     table = _filled_rows(read_table(path, expected=_COLUMNS))
     labels = np.array(_meanings(table, "label", _label, "1 or 0"))
-    spelled = _column_or_option(table, "organism", organism) or [UNNAMED] * len(table)
-    by_key = {name_key(name): tidy_name(name) for name in reversed(dict.fromkeys(spelled))}
-    organisms = [by_key[key] for key in sorted(by_key)]
-    numbers = {name: organisms.index(by_key[name_key(name)]) for name in set(spelled)}
-    # Equal windows stay in one fold, or held-out figures would flatter.
-    keys = table["gene"] if table.find("gene") else [""] * len(table)
-    seen: dict[str, int] = {}
-    groups = [
-        seen.setdefault(key or text.upper(), len(seen))
-        for key, text in zip(keys, table["sequence"], strict=True)
-    ]
-    owners = np.array([numbers[name] for name in spelled])
-    everything = SiteExamples(_codes(table), labels, owners, organisms, np.array(groups))
-
+    owners, organisms = _organisms(table, organism)
+    everything = SiteExamples(_codes(table), labels, owners, organisms, _groups(table))
     if _column_or_option(table, "kind", kind) and table.find("kind"):
         column = np.array(_meanings(table, "kind", _kind, "donor or acceptor"))
         parts = [([number], everything.take(column == number)) for number in np.unique(column).tolist()]
@@ -101,6 +90,22 @@ def _filled_rows(table: Table) -> Table:
         )
     columns = [list(compress(column, filled)) for column in table.columns]
     return replace(table, columns=columns, lines=list(compress(table.lines, filled)))
+
+
+def _organisms(table: Table, option: str | None) -> tuple[np.ndarray, list[str]]:
+    """Each row's index into the organisms, which are spelled as they first appear."""
+    cells = _column_or_option(table, "organism", option) or [UNNAMED] * len(table)
+    by_key = {name_key(name): tidy_name(name) for name in reversed(dict.fromkeys(cells))}
+    organisms = sorted(by_key.values())
+    numbers = {name: organisms.index(by_key[name_key(name)]) for name in set(cells)}
+    return np.array([numbers[name] for name in cells]), organisms
+
+
+def _groups(table: Table) -> np.ndarray:
+    """Without a gene, equal windows share a group, or held-out figures would flatter."""
+    genes = table["gene"] if table.find("gene") else [""] * len(table)
+    keys = (gene or text for gene, text in zip(genes, table["sequence"], strict=True))
+    return np.array([crc32(key.upper().encode()) for key in keys])
 
 
 def _label(cell: str) -> bool | None:
