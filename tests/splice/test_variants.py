@@ -9,7 +9,7 @@ from cladesite.formats.annotation import gaps, read_annotation
 from cladesite.formats.fasta import read_fasta
 from cladesite.splice import dna
 from cladesite.splice.variants import EVENTS, reference
-from cladesite.splice.variants.comparing import AFTER, BEFORE, DP, DS, KNOWN_LOG_ODDS
+from cladesite.splice.variants.comparing import AFTER, BEFORE, DP, DS, KNOWN_ODDS
 from cladesite.splice.variants.effects import AlleleScorer
 from cladesite.splice.variants.genes import GeneIndex
 from cladesite.splice.variants.reference import Reference
@@ -63,7 +63,7 @@ def slow_changes(scanner, letters, position, ref, alt, known=()):
 
     before, after = scan(scanner, letters), scan(scanner, changed)
     for strand, kind, cut in before.keys() & known:
-        lift = max(0, KNOWN_LOG_ODDS - before[strand, kind, cut])
+        lift = max(0, math.log(KNOWN_ODDS) - before[strand, kind, cut])
         before[strand, kind, cut] += lift
         for partner in partners(cut, len(letters), len(changed)):
             after[strand, kind, partner] = after.get((strand, kind, partner), -math.inf) + lift

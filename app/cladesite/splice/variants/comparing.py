@@ -11,7 +11,7 @@ from cladesite.splice.variants import EVENTS, MEASURES
 from cladesite.splice.variants.windows import Changes
 
 DS, DP, BEFORE, AFTER = range(len(MEASURES))
-KNOWN_LOG_ODDS = 2.2
+KNOWN_ODDS = 9.0
 """An annotated site starts from a probability of 0.9 or more, and moves by as much as its SVM does."""
 EXON_EDGE = 3
 """The exon bases that belong to a site. Deeper in, the models read how coding an exon looks, and a new
@@ -77,43 +77,62 @@ def largest_changes(
     # By window, cut, strand and kind; 0 where there is no site.
     odds = np.zeros((2, 2 * reach + (changes.removed + changes.added + changes.slide).max() + 2, 2, 2))
     for row in range(len(changes.start)):
-        start, slide, sizes = (
-            changes.start[row],
-            changes.slide[row],
-            (changes.removed[row], changes.added[row]),
-        )
+        sizes, slide = (changes.removed[row], changes.added[row]), changes.slide[row]
         first, middle, last = sites.edges[2 * row], sites.edges[2 * row + 1], sites.edges[2 * row + 2]
         for i in range(first, last):
             odds[int(i >= middle), sites.cut[i], sites.strand[i], sites.kind[i]] = np.exp(sites.log_odds[i])
-        low = np.searchsorted(known_cuts, 2 * (start - reach))
-        nearby = known_cuts[low : np.searchsorted(known_cuts, 2 * (start + sizes[0] + slide + reach + 1))]
-        for i in range(first, middle if len(nearby) else first):
-            cut, strand, kind = sites.cut[i], sites.strand[i], sites.kind[i]
-            if 2 * (start - reach + cut) + (strand == kind) in nearby:
-                factor = max(1.0, np.exp(KNOWN_LOG_ODDS - sites.log_odds[i]))
-                from_left, from_right = _same_cuts(cut, sizes[0], sizes[1], slide, reach)
-                odds[_REFERENCE, cut, strand, kind] *= factor
-                odds[_ALTERNATE, from_left, strand, kind] *= factor
-                odds[_ALTERNATE, from_right, strand, kind] *= factor if from_right != from_left else 1
-        values[row, :, DP] = start
-        for i in range(first, last):
-            side, cut, strand, kind = int(i >= middle), sites.cut[i], sites.strand[i], sites.kind[i]
-            size, exon_base = sizes[side], cut - reach - (strand == kind)
-            from_left, from_right = _same_cuts(cut, size, sizes[1 - side], slide, reach)
-            own = odds[side, cut, strand, kind]
-            other = max(odds[1 - side, from_left, strand, kind], odds[1 - side, from_right, strand, kind])
-            own, other = own / (1 + own), other / (1 + other)
-            event = 2 * (kind == DONOR) + (side == _REFERENCE)
-            if (
-                own - other > values[row, strand, DS, event]
-                and -distance <= exon_base < size + slide + distance
-            ):
-                # Inserted bases have no place of their own, and fold onto the base before them.
-                offset = exon_base + sizes[0] - size if exon_base >= size else min(exon_base, sizes[0] - 1)
-                values[row, strand, DS, event] = own - other
-                values[row, strand, DP, event] = start + offset
-                values[row, strand, BEFORE + side, event] = own
-                values[row, strand, AFTER - side, event] = other
+        _raise_known(odds, known_cuts, changes.start[row] - reach, sizes, slide, reach)
+        _keep_largest(odds, sites, first, middle, last, sizes, slide, reach, values[row])
+        values[row, :, DP] += changes.start[row]
         for i in range(first, last):
             odds[int(i >= middle), sites.cut[i], sites.strand[i], sites.kind[i]] = 0
     return values
+
+
+@kernel
+def _raise_known(
+    odds: np.ndarray, known_cuts: np.ndarray, origin: int, sizes: tuple[int, int], slide: int, reach: int
+) -> None:
+    """Lift each annotated site, and the same site in the alternate window, by one factor."""
+    end = origin + sizes[0] + slide + 2 * reach + 1
+    for key in known_cuts[np.searchsorted(known_cuts, 2 * origin) : np.searchsorted(known_cuts, 2 * end)]:
+        cut, intron_follows = key // 2 - origin, key % 2
+        from_left, from_right = _same_cuts(cut, sizes[0], sizes[1], slide, reach)
+        for strand in range(2):
+            kind = strand if intron_follows else 1 - strand
+            if 0 < odds[_REFERENCE, cut, strand, kind] < KNOWN_ODDS:
+                factor = KNOWN_ODDS / odds[_REFERENCE, cut, strand, kind]
+                odds[_REFERENCE, cut, strand, kind] = KNOWN_ODDS
+                odds[_ALTERNATE, from_left, strand, kind] *= factor
+                if from_right != from_left:
+                    odds[_ALTERNATE, from_right, strand, kind] *= factor
+
+
+@kernel
+def _keep_largest(
+    odds: np.ndarray,
+    sites: WindowSites,
+    first: int,
+    middle: int,
+    last: int,
+    sizes: tuple[int, int],
+    slide: int,
+    reach: int,
+    values: np.ndarray,
+) -> None:
+    """A site of the reference window can be lost, and one of the alternate window gained."""
+    for i in range(first, last):
+        side, cut, strand, kind = int(i >= middle), sites.cut[i], sites.strand[i], sites.kind[i]
+        size, exon_base = sizes[side], cut - reach - (strand == kind)
+        if not -reach < exon_base < size + slide + reach - 1:
+            continue
+        from_left, from_right = _same_cuts(cut, size, sizes[1 - side], slide, reach)
+        own = odds[side, cut, strand, kind]
+        other = max(odds[1 - side, from_left, strand, kind], odds[1 - side, from_right, strand, kind])
+        own, other = own / (1 + own), other / (1 + other)
+        event = 2 * (kind == DONOR) + (side == _REFERENCE)
+        if own - other > values[strand, DS, event]:
+            # Inserted bases have no place of their own, and fold onto the base before them.
+            offset = exon_base + sizes[0] - size if exon_base >= size else min(exon_base, sizes[0] - 1)
+            values[strand, DS, event], values[strand, DP, event] = own - other, offset
+            values[strand, BEFORE + side, event], values[strand, AFTER - side, event] = own, other
