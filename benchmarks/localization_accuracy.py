@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from sklearn.model_selection import PredefinedSplit
@@ -32,9 +33,11 @@ from cladesite.localization.model import LocalizationModel
 from cladesite.localization.records import Dataset
 from cladesite.localization.settings import EsmSize, LocalizationSettings
 from cladesite.localization.training import groups_of, train_localization
+from cladesite.modelfile.archive import SUFFIX, from_bytes
 from cladesite.stacking.sampling import folds_for
 from cladesite.stacking.stack import STACK
 
+STARTERS = Path(__file__).parents[1] / "models"
 KDD_FOLDS, KDD_REPEATS = 10, 3
 TABLES = {
     "UCI yeast": (Sources(DATA / "uci/yeast.data", ["last"]), 5),
@@ -84,18 +87,26 @@ def kdd_cross_validation_rows() -> Iterator[tuple[object, ...]]:
     yield "KDD, 15 classes, interactions", design, percent(mean_interval(right.mean(0))), error
 
 
-def deeploc_rows(esm: EsmSize | None = None, parameters_only: bool = False) -> Iterator[tuple[object, ...]]:
-    training = load_dataset(Sources(DATA / "deeploc/train.fasta.gz", ["header"], group="fold"))
-    model = train_localization(
-        training, LocalizationSettings(folds=4, esm=esm, parameters_only=parameters_only)
-    )
-    name = f"DeepLoc, {f'ESM-2 {esm}' if esm else 'no language model'}{', parameters only' * parameters_only}"
-    held_out = Interval(model.metrics["accuracy"], *model.metrics["accuracy_interval"])
-    yield name, "training folds", percent(held_out), model.metrics["calibration_error"]
+def deeploc_test() -> Dataset:
     test = load_dataset(Sources(DATA / "deeploc/test.fasta.gz", ["header"]))
     for record in test.records:  # Its labels end in -M, -S or -U, for membrane, soluble or unknown.
         record.labels = [label.rpartition("-")[0] for label in record.labels]
-    yield tested(name, model, test)
+    return test
+
+
+def deeploc_rows(esm: EsmSize | None, folds: int) -> Iterator[tuple[object, ...]]:
+    training = load_dataset(Sources(DATA / "deeploc/train.fasta.gz", ["header"], group="fold"))
+    model = train_localization(training, LocalizationSettings(folds=folds, esm=esm))
+    name = f"DeepLoc, ESM-2 {esm}" if esm else "DeepLoc, no language model"
+    held_out = Interval(model.metrics["accuracy"], *model.metrics["accuracy_interval"])
+    yield name, f"{folds} training folds", percent(held_out), model.metrics["calibration_error"]
+    yield tested(name, model, deeploc_test())
+
+
+def starter_rows() -> Iterator[tuple[object, ...]]:
+    for name, test in (("yeast-genes", kdd_test()), ("proteins", deeploc_test())):
+        stored = from_bytes((STARTERS / f"{name}{SUFFIX}").read_bytes(), name)
+        yield tested(f"The starter `{name}`", LocalizationModel.from_stored(stored), test)
 
 
 def against_peer(name: str, sources: Sources, folds: int) -> tuple[object, ...]:
@@ -140,10 +151,10 @@ def print_tables_against_peer() -> None:
 PARTS = {
     "kdd": lambda: print_table(HEADER, kdd_test_rows()),
     "kdd-folds": lambda: print_table(HEADER, kdd_cross_validation_rows()),
-    "deeploc": lambda: print_table(HEADER, deeploc_rows()),
-    "starter": lambda: print_table(HEADER, deeploc_rows(parameters_only=True)),
+    "deeploc": lambda: print_table(HEADER, deeploc_rows(None, 4)),
+    "starters": lambda: print_table(HEADER, starter_rows()),
     "tables": print_tables_against_peer,
-    "esm": lambda: print_table(HEADER, deeploc_rows("8M")),
+    "esm": lambda: print_table(HEADER, deeploc_rows("8M", 2)),
 }
 
 if __name__ == "__main__":
