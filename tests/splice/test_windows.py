@@ -164,14 +164,15 @@ def test_a_table_needs_both_classes_and_options_that_agree_with_it(tmp_path, mix
         train_from_windows(donors, TREE)
 
 
-def test_comparing_shows_that_the_small_organism_gains_from_the_tree(mixed):
-    rows, _ = compare_windows(mixed, TREE, SETTINGS, ["hierarchical", "plain"])
+def test_comparing_shows_that_pooling_harms_an_organism_unlike_the_rest(tmp_path):
+    usual = [("Aa", *row) for row in windows("donor", 240)]
+    opposite = [("Cc", 1 - label, sequence) for label, sequence in windows("donor", 80, seed=1)]
+    path = write(tmp_path / "t", "organism label sequence", usual + opposite)
+    rows, _ = compare_windows(path, TREE, SETTINGS, ["union", "plain"])
     found = {(row["organism"], row["method"]): row for row in rows}
-    assert list(found) == [
-        (name, method) for name in ("Aa", "Bb", "Cc", "(mean)") for method in ("hierarchical", "plain")
-    ]
+    assert list(found) == [(name, method) for name in ("Aa", "Cc", "(mean)") for method in ("union", "plain")]
     assert all(row["low"] <= row["auprc"] <= row["high"] for row in rows)
-    ours, plain = found["(mean)", "hierarchical"], found["(mean)", "plain"]
-    assert ours["gain"] == pytest.approx(ours["auprc"] - plain["auprc"], abs=2e-4)
-    assert found["Bb", "hierarchical"]["gain"] > 0
+    assert found["Cc", "union"]["gain_high"] < -0.2
+    union, plain = found["(mean)", "union"], found["(mean)", "plain"]
+    assert union["gain"] == pytest.approx(union["auprc"] - plain["auprc"], abs=2e-4)
     assert plain["gain_low"] == plain["gain_high"] == 0
