@@ -29,7 +29,7 @@ def random_parse(seed, length, share=0.15):
     batch = pack([codes], 12)
     candidates = find_candidates(batch)
     evidence = np.where(
-        rng.random(len(candidates.kind)) < share, rng.uniform(3, 9, len(candidates.kind)), -99
+        rng.random(len(candidates.kind)) < share, rng.uniform(2, 9, len(candidates.kind)), -99
     )
     return GenePass(random_model(seed), 0.5).parse(batch, candidates, evidence), candidates
 
@@ -55,7 +55,7 @@ def segment_weights(parse):
             a, b = boundaries[left], boundaries[right]
             for lane, factor in meets(right, 0).items():
                 cut_ends = (left_code is None) + (codes[right] is None)
-                chance = weights.length[cut_ends, lane, min(b - a, weights.reach[lane])]
+                chance = float(weights.length[cut_ends, LANES[lane][0], min(b - a, weights.reach[lane])])
                 if lane in lanes and chance > 0:
                     inside = parse.content[b, weights.track[lane]] - parse.content[a, weights.track[lane]]
                     total = weights.track_scale[lane] * inside + weights.decay[lane] * (b - a)
@@ -75,8 +75,12 @@ def test_sweep_matches_the_quadratic_recursion(seed, length, share):
     for left, right, _, weight in reversed(segments):
         from_right[left] = np.logaddexp(from_right[left], from_right[right] + signal[right] + weight)
 
-    np.testing.assert_allclose(parse.from_left, from_left[1:-1], atol=1e-8)
-    np.testing.assert_allclose(parse.from_right, from_right[1:-1], atol=1e-8)
+    used = np.isfinite(from_left + signal)[1:-1]
+    np.testing.assert_allclose(parse.from_left[used], from_left[1:-1][used], atol=1e-8)
+    np.testing.assert_allclose(parse.from_right[used], from_right[1:-1][used], atol=1e-8)
+    posterior = np.exp(from_left + signal + from_right - from_left[-1])[1:-1]
+    by_site = posterior[parse.site_event[:, None] + np.arange(5)]
+    np.testing.assert_allclose(parse.site_posteriors(), by_site, atol=1e-9)
     assert parse.totals[0] == pytest.approx(from_left[-1])
 
     places = [parse.batch.bounds[0, 0], *parse.events.boundary]

@@ -10,7 +10,7 @@ from cladesite.splice.dna import encode
 
 Letters = bytes | bytearray | memoryview
 
-BLOCK = 400_000
+BLOCK = 800_000
 _COST_OF_A_RECORD = 200
 """In bases."""
 

@@ -18,13 +18,13 @@ from cladesite.splice.svm.kernel import SiteKernel
 from cladesite.splice.svm.models import SiteSvms
 from cladesite.splice.svm.scorer import SiteScorer
 
-_SPECTRA_IN_SIGNAL = 0.6
-"""The flanks' spectra partly repeat what the pass sees for itself."""
+_SPECTRA_IN_SIGNAL = 0.4
+"""The far flanks' spectra partly repeat what the pass sees for itself."""
 _OUTSIDE_GENE_MODEL = 0.02
 """The share of real sites that no gene of the grammar explains."""
-_LEAST_FOR_LEVEL_1 = -7.0
+_LEAST_FOR_LEVEL_1 = -5.8
 _LEAST_FLANK = 16
-_LEAST_SEGMENT_PROBABILITY = 1e-3
+_LEAST_SEGMENT_PROBABILITY = 0.004
 _KNOWN_SITE_EVIDENCE = 36.0
 
 
@@ -39,9 +39,9 @@ def site_margins(
         for kind, scorer in scorers.items():
             rows = np.flatnonzero(group == 2 * strand + kind)[:: 1 if strand == PLUS else -1]
             cuts = candidates.boundary[rows]
-            positional, regional = scorer.score_parts(codes, cuts if strand == PLUS else len(codes) - cuts)
+            near, far = scorer.score_parts(codes, cuts if strand == PLUS else len(codes) - cuts)
             for column, share in zip(margins, shares, strict=True):
-                column[rows] = positional + share * regional
+                column[rows] = near + share * far
     return margins
 
 

@@ -20,9 +20,10 @@ GC_CLASSES = np.linspace(0.15, 0.75, 16)
 UNIT = 256
 """Log-odds are summed as whole multiples of 1/UNIT, so a sum is exact wherever it starts."""
 
-_GC_REACH = 2500
+_GC_REACH = 700
 _GC_PRIOR_BASES = 300
 _SLOPE_ORDER = 1
+_LONG_EXON = 450
 _PRIOR_WORDS = 250.0
 _PRIOR_SLOPE = 100.0
 
@@ -161,9 +162,11 @@ def count_words(words: Words, segments: Segments) -> np.ndarray:
     counts = np.zeros((len(GC_CLASSES), CHAINS, WORDS + 1))
     for row, lane in enumerate(segments.lane):
         strand, frame, weight = LANE_STRAND[lane], LANE_FRAME[lane], segments.weight[row]
+        # A long exon is found anyway; it is the short ones that the tables must fit.
+        exon_weight = _LONG_EXON / max(segments.stop[row] - segments.start[row], _LONG_EXON / 1.5)
         for i in range(segments.start[row], segments.stop[row]):
             if IS_CODING[lane]:
-                counts[gc_class[i], _POSITION[strand, i % 3, frame], word[strand, i]] += weight
+                counts[gc_class[i], _POSITION[strand, i % 3, frame], word[strand, i]] += weight * exon_weight
             else:
                 counts[gc_class[i], BACKGROUND, word[PLUS, i]] += weight / 2
                 counts[gc_class[i], BACKGROUND, word[MINUS, i]] += weight / 2

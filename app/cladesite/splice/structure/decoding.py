@@ -1,15 +1,39 @@
-"""The segments that the forward and backward sums make likely."""
+"""What the forward and backward sums say of each site and segment."""
 
 import numpy as np
 
 from cladesite.compiled import kernel
-from cladesite.splice.structure.grammar import CUT_OFF, EVENT_LANES, FIRST_BARRIER_CODE, IS_CODING, IS_INTRON
-from cladesite.splice.structure.sweep import ONE_END_CUT, WHOLE, Events, Weights
+from cladesite.splice.structure.events import EVENTS_PER_SITE
+from cladesite.splice.structure.grammar import (
+    CUT_OFF,
+    EVENT_LANES,
+    FIRST_BARRIER_CODE,
+    IS_CODING,
+    IS_INTRON,
+    LANE_TYPE,
+)
+from cladesite.splice.structure.sweep import NEGLIGIBLE, ONE_END_CUT, WHOLE, Events, Weights
 
 _IS_INNER = IS_CODING | IS_INTRON
 # For each event code, a bit for every lane that it begins or, as a barrier, empties.
 _LANE_BITS = np.where(EVENT_LANES >= 0, 1 << EVENT_LANES.clip(0), 0).sum(axis=2)
 _TOUCHED = _LANE_BITS[:, 1] | _LANE_BITS[:, 0] * (np.arange(len(EVENT_LANES)) >= FIRST_BARRIER_CODE)
+
+
+@kernel
+def site_posteriors(
+    events: Events, site_event: np.ndarray, sums: tuple[np.ndarray, np.ndarray, np.ndarray]
+) -> np.ndarray:
+    from_left, from_right, totals = sums
+    posteriors, stretch = np.zeros((len(site_event), EVENTS_PER_SITE)), 0
+    for site, first in enumerate(site_event):
+        while first >= events.first[stretch + 1]:
+            stretch += 1
+        for event in range(first, first + EVENTS_PER_SITE):
+            total = from_left[event] + events.weight[event] + from_right[event] - totals[stretch]
+            if total > NEGLIGIBLE:
+                posteriors[site, event - first] = np.exp(total)
+    return posteriors
 
 
 @kernel
@@ -54,12 +78,16 @@ def likely_segments(
                     if lane < 0 or not (met & alive) >> lane & 1:
                         continue
                     factor = joint[right_code, 0, k]
-                    factor *= length[ONE_END_CUT if at_edge else WHOLE, lane, min(stop - start, reach[lane])]
+                    factor *= length[
+                        ONE_END_CUT if at_edge else WHOLE, LANE_TYPE[lane], min(stop - start, reach[lane])
+                    ]
                     total = rest + decay[lane] * (stop - start)
                     total += track_scale[lane] * (content[stop, track[lane]] - content[start, track[lane]])
                     if not at_edge:
                         factor *= joint[code, 1, int(lane != EVENT_LANES[code, 1, 0])]
                         total += from_left[left] + signals[left]
+                    if total < NEGLIGIBLE:
+                        continue
                     probability = factor * np.exp(min(total, 700))
                     unexplained -= probability
                     if probability >= least:

@@ -6,9 +6,11 @@ from cladesite.compiled import kernel
 from cladesite.splice.batch import Batch, Candidates
 from cladesite.splice.dna import DONOR, MINUS, PLUS, N, T
 from cladesite.splice.structure.codons import ATG, context_score
-from cladesite.splice.structure.grammar import ACCEPTORS, BARRIER, DONORS, INTRON_TYPES, START, STOP
+from cladesite.splice.structure.grammar import ACCEPTORS, BARRIER, DONORS, INTRON_TYPES, LEADER, START, STOP
 
 EVENTS_PER_SITE = len(INTRON_TYPES)
+_WEAKEST_UNTRANSLATED = 2.5
+"""With no reading frame to support it, a weaker site would never be likely."""
 _PLUS_START, _PLUS_STOP, _MINUS_START, _MINUS_STOP = 1, 2, 4, 8
 
 
@@ -61,8 +63,10 @@ def list_events(
             while site < len(site_weight) and sites.boundary[site] == x:
                 site_event[site] = count
                 joints = DONORS if sites.kind[site] == DONOR else ACCEPTORS
-                for joint in range(joints, joints + EVENTS_PER_SITE):
-                    count = add(count, x, joint, sites.strand[site], x % 3, site_weight[site])
+                for intron in range(EVENTS_PER_SITE):
+                    usable = intron < LEADER or site_weight[site] > _WEAKEST_UNTRANSLATED
+                    signal = site_weight[site] if usable else -np.inf
+                    count = add(count, x, joints + intron, sites.strand[site], x % 3, signal)
                 site += 1
             if right & (_PLUS_START | _PLUS_STOP):
                 count = add_codon(count, x, START if right & _PLUS_START else STOP, PLUS)

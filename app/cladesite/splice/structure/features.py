@@ -33,6 +33,7 @@ _BANDS = np.array([12, 60, 200, 700, 2500])
 _RELATIONS = 3
 """A neighbour is of the same kind, of the other kind, or on the other strand."""
 _EDGE_REACH = 3000
+_GENE_REACH = np.array([-6000, -1500, -400, 400, 1500, 6000])
 
 
 class Likely(NamedTuple):
@@ -53,13 +54,20 @@ def site_features(parse: Parse, likely: Likely, usual_gc: float, traits: np.ndar
     stretch = parse.batch.bounds[parse.batch.stretch_at(sites.boundary)]
     total = posteriors.sum(axis=1)
     shares = [total, 1 - total.clip(0, 1), posteriors[:, :LEADER].sum(axis=1), *posteriors[:, LEADER:].T]
+    lane, start, stop = likely.segments[:3]
+    coding_odds = (
+        IS_CODING[lane]
+        * (parse.content[stop, LANE_TRACK[lane]] - parse.content[start, LANE_TRACK[lane]])
+        / UNIT
+    )
     columns = [
         *(sites.kind == DONOR, site_log_odds / 4, evidence / 4 - 1, total),
         np.log(np.add(shares, 1e-5)).T / 5 + 1,
         np.broadcast_to(traits, (len(total), len(traits))),
         _sequence(parse.batch, sites, stretch, usual_gc),
         _surroundings(sites, stretch, total, evidence, parse.content),
-        _own_segments(likely, parse.content),
+        _own_segments(likely, coding_odds),
+        _gene_mass(likely, coding_odds, stretch),
     ]
     return np.column_stack([column.astype(np.float32, copy=False) for column in columns])
 
@@ -129,7 +137,7 @@ def _surroundings(
     return features.reshape(len(boundary), 2 * per_side)
 
 
-def _own_segments(likely: Likely, content: np.ndarray) -> np.ndarray:
+def _own_segments(likely: Likely, coding_odds: np.ndarray) -> np.ndarray:
     """The mean exon and the mean intron that a site bounds: length, other end and coding odds."""
     lane, start, stop, left_joint, right_joint, weight = (np.tile(column, 2) for column in likely.segments)
     at_left = np.arange(len(lane)) < len(lane) // 2
@@ -137,8 +145,7 @@ def _own_segments(likely: Likely, content: np.ndarray) -> np.ndarray:
     ends = Candidates(np.where(at_left, start, stop), LANE_STRAND[lane], joint >= ACCEPTORS)
     site = np.where(joint >= DONORS, likely.sites.rows_of(ends), -1)
     partner = np.roll(site, len(site) // 2)
-    length = stop - start
-    coding = IS_CODING[lane] * (content[stop, LANE_TRACK[lane]] - content[start, LANE_TRACK[lane]]) / UNIT
+    length, coding = stop - start, np.tile(coding_odds, 2)
     values = [
         np.log(length) / 2 - 2,
         np.maximum(np.log(length) - 6, 0),
@@ -152,3 +159,22 @@ def _own_segments(likely: Likely, content: np.ndarray) -> np.ndarray:
     count = len(likely.evidence)
     sums = np.array([np.bincount(cells, weight * value[site >= 0], 2 * count) for value in values])
     return (sums / (np.bincount(cells, weight, 2 * count) + 1e-9)).T.reshape(count, 2 * len(values))
+
+
+def _gene_mass(likely: Likely, coding_odds: np.ndarray, stretch: np.ndarray) -> np.ndarray:
+    """How much gene lies upstream and downstream: coding bases and odds, sites and their strength."""
+    sites, (lane, start, stop, _, _, weight) = likely.sites, likely.segments
+    posterior, exon = likely.posteriors.sum(axis=1), weight * IS_CODING[lane]
+    amounts = np.zeros((len(lane) + len(posterior), 4))
+    amounts[: len(lane), :2] = np.column_stack([exon * (stop - start) / 200, exon * coding_odds / 10])
+    amounts[len(lane) :, 2:] = np.column_stack([posterior, posterior * (likely.evidence - 6) / 2])
+    # Doubled places, counted along each strand, with the minus strand's first.
+    sign = 1 - 2 * np.append(LANE_STRAND[lane], sites.strand)
+    places = sign * np.append(start + stop, 2 * sites.boundary)
+    order = np.argsort(places, kind="stable")
+    running = np.vstack([np.zeros(4), amounts[order].cumsum(axis=0)])
+    own, limits = places[len(lane) :, None], np.sort(2 * sign[len(lane) :, None] * stretch, axis=1)
+    far = (own + 2 * _GENE_REACH).clip(limits[:, :1], limits[:, 1:])
+    low = np.searchsorted(places[order], np.minimum(own, far), "left")
+    high = np.searchsorted(places[order], np.maximum(own, far), "right")
+    return np.arcsinh(running[high] - running[low]).reshape(len(posterior), 4 * len(_GENE_REACH)) / 2

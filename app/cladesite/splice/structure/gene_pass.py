@@ -8,13 +8,14 @@ from cladesite.splice.batch import Batch, Candidates
 from cladesite.splice.structure import grammar
 from cladesite.splice.structure.codons import codon_surprise
 from cladesite.splice.structure.content import LANE_TRACK, UNIT, content_sums, read_words
-from cladesite.splice.structure.decoding import likely_segments
-from cladesite.splice.structure.events import EVENTS_PER_SITE, codon_roles, list_events
+from cladesite.splice.structure.decoding import likely_segments, site_posteriors
+from cladesite.splice.structure.events import codon_roles, list_events
 from cladesite.splice.structure.gene_model import GeneModel
 from cladesite.splice.structure.grammar import (
     BEGINS,
     ENDS,
     EVENT_LANES,
+    FIRST_BARRIER_CODE,
     IS_CODING,
     JOINTS,
     LANE_TYPE,
@@ -50,10 +51,7 @@ class Parse:
 
     def site_posteriors(self) -> np.ndarray:
         """For each site that took part, the probability that it bounds each type of intron."""
-        rows = self.site_event[:, None] + np.arange(EVENTS_PER_SITE)
-        stretch = np.searchsorted(self.events.first, self.site_event, side="right") - 1
-        rest = self.events.weight[self.site_event] - self.totals[stretch]
-        return np.exp(self.from_left[rows] + self.from_right[rows] + rest[:, None])
+        return site_posteriors(self.events, self.site_event, (self.from_left, self.from_right, self.totals))
 
     def segments(self, least: float, outer: bool = True) -> Segments:
         sums = self.from_left, self.from_right, self.totals
@@ -81,7 +79,15 @@ class GenePass:
         )
         events = Events(*fields)
         from_left, totals = sweep(events, self._weights, content, batch.bounds, False)
-        from_right, _ = sweep(events, self._weights, content, batch.bounds, True)
+        # An event that no path reaches from the left matters to none from the right.
+        reached = (from_left > -np.inf) | (events.code >= FIRST_BARRIER_CODE)
+        from_right, _ = sweep(
+            events._replace(weight=np.where(reached, events.weight, -np.inf)),
+            self._weights,
+            content,
+            batch.bounds,
+            True,
+        )
         return Parse(
             batch, entered, events, site_event, self._weights, content, from_left, from_right, totals
         )
@@ -111,5 +117,4 @@ def _path_weights(model: GeneModel) -> Weights:
             length[completeness, type_, : reach + 1] = scale * table / ratio ** np.arange(reach + 1)
             table = np.cumsum(table[::-1])[::-1] + table[-1] * ratio / (1 - ratio)
     trust = _CODING_TRUST * IS_CODING / UNIT
-    by_lane = np.ascontiguousarray(length[:, LANE_TYPE])
-    return Weights(joint, by_lane, REACH[LANE_TYPE], decay[LANE_TYPE], LANE_TRACK, trust)
+    return Weights(joint, length.astype(np.float32), REACH[LANE_TYPE], decay[LANE_TYPE], LANE_TRACK, trust)

@@ -11,7 +11,7 @@ from cladesite.compiled import vector_kernel
 from cladesite.evaluation.calibration import sigmoid
 
 _HIDDEN = 16
-_DECAY = 90.0
+_DECAY = 100.0
 _STEPS = 50
 
 

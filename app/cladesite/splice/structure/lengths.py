@@ -12,9 +12,8 @@ _PRIOR_SEGMENTS = 15.0
 _SHORTEST_INTRON = 12
 
 REACH = np.full(TYPES, 1000)
-"""The length from which a segment type follows a geometric law."""
-REACH[[grammar.INTERGENIC, grammar.LEADER_EXON, grammar.TRAILER_EXON]] = 300
-REACH[list(grammar.INTRON_TYPES)] = 1500
+"""The length from which a segment type follows a geometric law. The pass's cost grows with it."""
+REACH[[grammar.INTERGENIC, grammar.LEADER_EXON, grammar.TRAILER_EXON]] = 100, 200, 200
 
 
 def typical_lengths() -> np.ndarray:

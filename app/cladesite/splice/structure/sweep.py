@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cladesite.compiled import kernel
-from cladesite.splice.structure.grammar import EVENT_LANES, FIRST_BARRIER_CODE
+from cladesite.compiled import kernel, vector_kernel
+from cladesite.splice.structure.grammar import EVENT_LANES, FIRST_BARRIER_CODE, LANE_TYPE
 
-RING = 2048
+RING = 1024
 """Room for a lane's open segments; above every `reach`."""
 WHOLE, ONE_END_CUT, BOTH_ENDS_CUT = range(3)
+NEGLIGIBLE = -30.0
+"""The log of a probability that is not worth computing."""
 _RESCALE_BEYOND = 100.0
 
 
@@ -33,7 +35,7 @@ class Weights(NamedTuple):
     joint: np.ndarray
     """The factor for each entry of `EVENT_LANES`."""
     length: np.ndarray
-    """By completeness, lane and length; constant from `reach` on, once `decay` is taken out."""
+    """By completeness, segment type and length; constant from `reach` on, once `decay` is taken out."""
     reach: np.ndarray
     decay: np.ndarray
     track: np.ndarray
@@ -41,7 +43,7 @@ class Weights(NamedTuple):
     track_scale: np.ndarray
 
 
-@kernel
+@vector_kernel
 def sweep(
     events: Events, weights: Weights, content: np.ndarray, bounds: np.ndarray, backward: bool
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -54,10 +56,13 @@ def sweep(
     opened_at, opened = np.empty((lanes, RING), np.int32), np.empty((lanes, RING))
     oldest, newest = np.zeros(lanes, np.int64), np.zeros(lanes, np.int64)
     log_scale, aged, from_edge = np.empty(lanes), np.empty(lanes), np.empty(lanes)
+    # Unsigned indices, here and below, spare each access a check for negative ones.
     side, sign = (1, -1) if backward else (0, 1)
 
     def potential(lane: int, boundary: int) -> float:
-        return sign * (track_scale[lane] * content[boundary, track[lane]] + decay[lane] * boundary)
+        return sign * (
+            track_scale[lane] * content[np.uint64(boundary), np.uint64(track[lane])] + decay[lane] * boundary
+        )
 
     def age(lane: int, x: int) -> None:
         while oldest[lane] < newest[lane] and x - opened_at[lane, oldest[lane] & (RING - 1)] >= reach[lane]:
@@ -66,11 +71,12 @@ def sweep(
 
     def close(lane: int, x: int, origin: int, completeness: int) -> float:
         age(lane, x)
-        total = aged[lane] * length[completeness, lane, reach[lane]]
-        total += from_edge[lane] * length[completeness + 1, lane, min(x - origin, reach[lane])]
+        chances = length[completeness, LANE_TYPE[lane]]
+        total = aged[lane] * chances[reach[lane]]
+        total += from_edge[lane] * length[completeness + 1, LANE_TYPE[lane], min(x - origin, reach[lane])]
         for i in range(oldest[lane], newest[lane]):
             slot = i & (RING - 1)
-            total += opened[lane, slot] * length[completeness, lane, np.uint32(x - opened_at[lane, slot])]
+            total += opened[lane, slot] * chances[np.uint32(x - opened_at[lane, slot])]
         return total
 
     def rescale(lane: int, incoming: float) -> None:
@@ -87,30 +93,34 @@ def sweep(
 
     for stretch in range(len(bounds)):
         origin, end = sign * bounds[stretch, side], sign * bounds[stretch, 1 - side]
-        for lane in range(lanes):
+        for lane in range(np.uint64(lanes)):
             oldest[lane], aged[lane], from_edge[lane] = newest[lane], 0.0, 1.0
             log_scale[lane] = -potential(lane, sign * origin)
         for step in range(first[stretch + 1] - first[stretch]):
-            event = first[stretch + 1] - 1 - step if backward else first[stretch] + step
+            event = np.uint64(first[stretch + 1] - 1 - step if backward else first[stretch] + step)
             code, boundary = codes[event], boundaries[event]
+            if signals[event] == -np.inf:
+                continue
             if code >= FIRST_BARRIER_CODE:
                 for k in range(4):
-                    lane = EVENT_LANES[code, k >> 1, k & 1]
+                    lane = np.uint64(EVENT_LANES[code, k >> 1, k & 1])
                     oldest[lane], aged[lane], from_edge[lane] = newest[lane], 0.0, 0.0
                 continue
             x, mass, scale = sign * boundary, 0.0, -np.inf
             for k in range(2):
-                lane = EVENT_LANES[code, side, k]
-                part = close(lane, x, origin, WHOLE) * joint[code, side, k] if lane >= 0 else 0.0
+                if EVENT_LANES[code, side, k] < 0:
+                    break
+                lane = np.uint64(EVENT_LANES[code, side, k])
+                part = close(lane, x, origin, WHOLE) * joint[code, side, k]
                 if part > 0:
                     mass, scale = _add_scaled(mass, scale, part, log_scale[lane] + potential(lane, boundary))
             if mass == 0:
                 continue
             arriving[event] = scale + np.log(mass)
             for k in range(2):
-                lane = EVENT_LANES[code, 1 - side, k]
-                if lane < 0:
+                if EVENT_LANES[code, 1 - side, k] < 0:
                     break
+                lane = np.uint64(EVENT_LANES[code, 1 - side, k])
                 age(lane, x)
                 incoming = arriving[event] + signals[event] - potential(lane, boundary)
                 if abs(incoming - log_scale[lane]) > _RESCALE_BEYOND:
@@ -124,7 +134,7 @@ def sweep(
                     opened_at[lane, slot], opened[lane, slot] = x, value
                     newest[lane] += 1
         mass, scale = 0.0, -np.inf
-        for lane in range(lanes):
+        for lane in range(np.uint64(lanes)):
             part = close(lane, end, origin, ONE_END_CUT)
             if part > 0:
                 mass, scale = _add_scaled(mass, scale, part, log_scale[lane] + potential(lane, sign * end))

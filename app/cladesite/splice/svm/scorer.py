@@ -17,6 +17,7 @@ from cladesite.splice.svm.long_words import long_margins, word_weights
 _LETTERS = N + 1
 _UNIT = 2.0**-19
 _SPAN = 2048  # bases scored at a time, so that their prefix sums stay in the processor's cache
+_NEAR = 45  # bases from the cut, which hold the branch point
 _LONG_WORD_CUTS = 100_000
 
 
@@ -42,14 +43,16 @@ class SiteScorer:
         return folded
 
     def _paired(self, regions: list[Block]) -> tuple[np.ndarray, np.ndarray]:
-        """Tables and bounds. Two regions share the halves of one integer, which halves the summing."""
+        """Tables, and bounds with whether they are near. Two regions share the halves of one integer."""
         order, pairs = max((block.order for block in regions), default=1), (len(regions) + 1) // 2
-        spectra, bounds = np.zeros((pairs, _LETTERS**order), np.int64), np.zeros((pairs, 2, 2), np.uint32)
+        spectra, bounds = np.zeros((pairs, _LETTERS**order), np.int64), np.zeros((pairs, 2, 3), np.uint32)
         for number, block in enumerate(regions):
             pair, half = divmod(number, 2)
             spectra[pair] += self._widened(block, order)[0].astype(np.int64) << 32 * half
-            bounds[pair, half] = block.start, block.start + len(block.squares)
-        return spectra, bounds.reshape(pairs, 4)
+            start, stop = block.start, block.start + len(block.squares)
+            reach = max(self.kernel.left - start, stop - self.kernel.left)
+            bounds[pair, half] = start, stop, reach <= _NEAR
+        return spectra, bounds.reshape(pairs, 6)
 
     def _widened(self, block: Block, order: int) -> np.ndarray:
         """A block's tables for words of `order` letters, N among them, that begin with its k-mers."""
@@ -59,20 +62,20 @@ class SiteScorer:
 
     def score(self, codes: np.ndarray, cuts: np.ndarray) -> np.ndarray:
         """The float32 margin at each cut. Cuts may come in any order, but ascending is fastest."""
-        positional, regional = self.score_parts(codes, cuts)
-        return positional + regional
+        near, far = self.score_parts(codes, cuts)
+        return near + far
 
     def score_parts(self, codes: np.ndarray, cuts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The margin's weighted-degree part, with the bias, and its spectrum part."""
+        """The margin's part from near the cut, with the bias, and its part from the spectra further off."""
         kernel = self.kernel
         codes, cuts = np.ascontiguousarray(codes), np.ascontiguousarray(cuts, np.int32)
-        positional, regional = _scan(codes, cuts, kernel.left, kernel.right, kernel.start, *self._tables)
-        positional += np.float32(self.bias)
+        near, far = _scan(codes, cuts, kernel.left, kernel.right, kernel.start, *self._tables)
+        near += np.float32(self.bias)
         for start in range(0, len(cuts) * kernel.has_long_words, _LONG_WORD_CUTS):
             some = slice(start, start + _LONG_WORD_CUTS)
             windows = kernel.windows(codes, cuts[some])
-            positional[some] += long_margins(kernel, windows, self._support, self._coefficients)
-        return positional, regional
+            near[some] += long_margins(kernel, windows, self._support, self._coefficients)
+        return near, far
 
     def score_windows(self, windows: np.ndarray) -> np.ndarray:
         count, width = windows.shape
@@ -119,7 +122,7 @@ def _scan(
     bounds: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Score runs of nearby cuts together. Unsigned indices spare each access a check for negative ones."""
-    positional, regional = np.zeros(len(cuts), np.float32), np.zeros(len(cuts), np.float32)
+    near, far = np.zeros(len(cuts), np.float32), np.zeros(len(cuts), np.float32)
     width = left + right
     letters, words = np.empty(_SPAN + width + LONGEST_TABLED, np.uint8), np.empty(_SPAN + width, np.uint16)
     prefix, places = np.zeros(_SPAN + width + 1, np.int64), np.empty(_SPAN, np.uint32)
@@ -135,11 +138,11 @@ def _scan(
         for i in range(max(left - origin, 0), min(size, len(codes) + left - origin)):
             letters[np.uint64(i)] = codes[np.uint64(origin - left + i)]
         _spell(letters, folded.shape[1], words[:size])
-        _sum_positions(words[left + first_place :], places, folded, positional[start:stop])
+        _sum_positions(words[left + first_place :], places, folded, near[start:stop])
         _spell(letters, spectra.shape[1], words[:size])
-        _sum_regions(words, places, spectra, bounds, prefix, regional[start:stop])
+        _sum_regions(words, places, spectra, bounds, prefix, near[start:stop], far[start:stop])
         start = stop
-    return positional, regional
+    return near, far
 
 
 @compiled
@@ -169,17 +172,20 @@ def _sum_regions(
     spectra: np.ndarray,
     bounds: np.ndarray,
     prefix: np.ndarray,
-    margins: np.ndarray,
+    near: np.ndarray,
+    far: np.ndarray,
 ) -> None:
     for pair in range(len(spectra)):
-        low_start, low_stop, high_start, high_stop = bounds[pair]
-        begin, end = min(low_start, high_start), places[len(margins) - 1] + max(low_stop, high_stop)
+        low_start, low_stop, low_near, high_start, high_stop, high_near = bounds[pair]
+        begin, end = min(low_start, high_start), places[len(far) - 1] + max(low_stop, high_stop)
         total = prefix[begin] = 0
         for i in range(np.uint64(begin), np.uint64(end)):
             total += spectra[pair, words[i]]
             prefix[i + np.uint64(1)] = total
-        for site in range(len(margins)):
+        for site in range(len(far)):
             here = places[site]
             low = np.int32(prefix[here + low_stop] - prefix[here + low_start])
             high = (prefix[here + high_stop] - prefix[here + high_start] + 2**31) >> 32
-            margins[site] += np.float32((low + high) * _UNIT)
+            close = (low if low_near else 0) + (high if high_near else 0)
+            near[site] += np.float32(close * _UNIT)
+            far[site] += np.float32((low + high - close) * _UNIT)
