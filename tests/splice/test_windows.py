@@ -164,15 +164,15 @@ def test_a_table_needs_both_classes_and_options_that_agree_with_it(tmp_path, mix
         train_from_windows(donors, TREE)
 
 
-def test_comparing_shows_that_pooling_harms_an_organism_unlike_the_rest(tmp_path):
-    usual = [("Aa", *row) for row in windows("donor", 240)]
-    opposite = [("Cc", 1 - label, sequence) for label, sequence in windows("donor", 80, seed=1)]
-    path = write(tmp_path / "t", "organism label sequence", usual + opposite)
-    rows, _ = compare_windows(path, TREE, SETTINGS, ["union", "plain"])
+def test_comparing_shows_that_organisms_with_few_windows_gain_from_each_other(tmp_path):
+    names = [f"O{number}" for number in range(8)]
+    rows = [(name, *row) for seed, name in enumerate(names) for row in windows("donor", 16, seed)]
+    path = write(tmp_path / "t", "organism label sequence", rows)
+    rows, _ = compare_windows(path, None, SETTINGS, ["union", "plain"])
     found = {(row["organism"], row["method"]): row for row in rows}
-    assert list(found) == [(name, method) for name in ("Aa", "Cc", "(mean)") for method in ("union", "plain")]
-    assert all(row["low"] <= row["auprc"] <= row["high"] for row in rows)
-    assert found["Cc", "union"]["gain_high"] < -0.2
+    assert list(found) == [(name, method) for name in (*names, "(mean)") for method in ("union", "plain")]
     union, plain = found["(mean)", "union"], found["(mean)", "plain"]
+    assert union["low"] < union["auprc"] < union["high"]
     assert union["gain"] == pytest.approx(union["auprc"] - plain["auprc"], abs=2e-4)
+    assert 0 < union["gain_low"] < union["gain"] < union["gain_high"]
     assert plain["gain_low"] == plain["gain_high"] == 0
