@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,6 +21,7 @@ from cladesite.splice.settings import SpliceSettings
 from cladesite.splice.svm.defaults import default_kernel
 from cladesite.splice.svm.examples import SiteExamples
 from cladesite.splice.svm.fitting import fit_site_svms
+from cladesite.splice.svm.kernel import SiteKernel
 from cladesite.splice.svm.models import SiteSvms
 from cladesite.splice.svm.settings import SvmSettings
 from cladesite.splice.windows import train_from_windows
@@ -29,6 +31,7 @@ METHODS = ("plain", "union", "multikernel", "pairwise", "hierarchical")
 PAPER_TOY = (0.655, 0.673, 0.696, 0.693, 0.695)
 PAPER_SPLICING = (0.469, 0.505, 0.545, 0.532, 0.563)
 TOY_SEEDS, GENOME_SEEDS, WINDOW_SEEDS = 10, 5, 5
+CROSS_VALIDATED = {"cost", "reach", "ridge"}
 WINDOW_SETS = SPLICE / "benchmarks"
 
 
@@ -68,31 +71,30 @@ def toy() -> None:
     print_methods(figures, PAPER_TOY)
 
 
-def genomes() -> None:
+def genome_table(title: str, kernels: list[SiteKernel]) -> None:
     """Costs are cross-validated on the first seed's training donors, and kept for the other fits."""
-    kernels = {
-        "the weighted-degree kernel alone": [WEIGHTED_DEGREE] * len(KINDS),
-        "the default kernel": [default_kernel(kind, SvmSettings()) for kind in range(len(KINDS))],
-    }
-    for title, by_kind in kernels.items():
-        figures = np.zeros((len(METHODS), GENOME_SEEDS))
-        settings = [SvmSettings(method, cost="cv") for method in METHODS]
-        for kind, kernel in enumerate(by_kind):
-            for seed in range(GENOME_SEEDS):
-                training, test = (
-                    drawn_examples(part, kind, kernel, count, 100, seed)
-                    for part, count in zip(parts(), (10_000, 6_000), strict=True)
-                )
-                for row, own in enumerate(settings):
-                    svms = fit_site_svms(kernel, training, TREE, own, seed)
-                    figures[row, seed] += mean_over_tasks(average_precision, svms, test) / len(KINDS)
-                    chosen = svms.details(TREE.tips[0])
-                    settings[row] = replace(
-                        own, **{key: chosen[key] for key in chosen.keys() & {"cost", "reach", "ridge"}}
-                    )
-        print(f"Shared genomes at 1:100, {title}: auPRC, mean and 95% interval over {GENOME_SEEDS} seeds.\n")
-        print_methods(figures, PAPER_SPLICING)
-        print("Costs:", ", ".join(f"{own.method} {own.cost}" for own in settings), end="\n\n", flush=True)
+    figures = np.zeros((len(METHODS), GENOME_SEEDS))
+    settings = [SvmSettings(method, cost="cv") for method in METHODS]
+    for (kind, kernel), seed in product(enumerate(kernels), range(GENOME_SEEDS)):
+        training, test = (
+            drawn_examples(part, kind, kernel, count, 100, seed)
+            for part, count in zip(parts(), (10_000, 6_000), strict=True)
+        )
+        for row, own in enumerate(settings):
+            svms = fit_site_svms(kernel, training, TREE, own, seed)
+            figures[row, seed] += mean_over_tasks(average_precision, svms, test) / len(kernels)
+            chosen = svms.details(TREE.tips[0])
+            settings[row] = replace(own, **{key: chosen[key] for key in chosen.keys() & CROSS_VALIDATED})
+    print(f"Shared genomes at 1:100, {title}: auPRC, mean and 95% interval over {GENOME_SEEDS} seeds.\n")
+    print_methods(figures, PAPER_SPLICING)
+    print("Costs:", ", ".join(f"{own.method} {own.cost}" for own in settings), end="\n\n")
+
+
+def genomes() -> None:
+    standard = replace(WEIGHTED_DEGREE, position_weights=(1.0,) * len(WEIGHTED_DEGREE.position_weights))
+    genome_table("the standard weighted-degree kernel", [standard] * len(KINDS))
+    genome_table("the same with position weights", [WEIGHTED_DEGREE] * len(KINDS))
+    genome_table("the default kernel", [default_kernel(kind, SvmSettings()) for kind in range(len(KINDS))])
 
 
 def window_accuracies(path: Path, folder: Path) -> tuple[list[float], np.ndarray]:
