@@ -77,6 +77,7 @@ async def _warm_up(app: FastAPI, examples: list[tuple[str, Any]]) -> None:
             if answer.is_error:
                 log.error("a starter model does not answer", path=path, cause=answer.json()["detail"])
     gc.freeze()  # Or every full collection walks the libraries' objects, and stalls a request.
+    gc.set_threshold(700)  # Python's default: the command line's rare collections would let memory creep.
     app.state.warm = True
     log.info("ready")
 
