@@ -115,7 +115,7 @@ def against_peer(name: str, sources: Sources, folds: int) -> tuple[object, ...]:
     settings = LocalizationSettings(multi_label=len(dataset.layout.labels) > 1, folds=folds)
     ours = cross_validate(dataset, {"auto": settings}, folds)
     best = ours.best_level0()
-    rivals = ours.right(best), peer_right(dataset, settings)
+    rivals = ours.right(best), peer_right(dataset, settings, list(ours.outputs))
     gains = [percent(contrast(rival, ours.right(STACK)).gain) for rival in rivals]
     stack = percent(share_interval(ours.right(STACK)))
     return (
@@ -128,17 +128,17 @@ def against_peer(name: str, sources: Sources, folds: int) -> tuple[object, ...]:
     )
 
 
-def peer_right(dataset: Dataset, settings: LocalizationSettings) -> np.ndarray:
+def peer_right(dataset: Dataset, settings: LocalizationSettings, members: list[str]) -> np.ndarray:
     """StackingClassifier on the same folds and features, with a row for each location of a protein."""
     records, _, targets = labelled_records(dataset, (), settings.multi_label, [])
-    model = train_localization(dataset, replace(settings, folds=2))
+    model = train_localization(dataset, replace(settings, learners=["logistic"], folds=2))
     features, groups = features_of(model, records), groups_of(records)
     folds = folds_for(targets, settings.folds, settings.seed, groups)
     right = np.zeros(len(records), bool)
     for held in (folds == fold for fold in range(settings.folds)):
         rows, labels = np.nonzero(targets & ~held[:, None])
         inner = PredefinedSplit(folds_for(targets[rows], settings.folds, settings.seed, groups[rows]))
-        predicted = peer_stack(model, features, inner).fit(features[rows], labels).predict(features[held])
+        predicted = peer_stack(members, features, inner).fit(features[rows], labels).predict(features[held])
         right[held] = targets[held, predicted]
     return right
 

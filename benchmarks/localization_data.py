@@ -1,6 +1,7 @@
 """The public localization data, as the benchmarks read it, and scikit-learn's stack of the same members."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Self
 
@@ -61,8 +62,8 @@ class KernelRidgeClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[self.predict_proba(X).argmax(1)]
 
 
-def peer_stack(model: LocalizationModel, features: np.ndarray, folds: Any) -> StackingClassifier:
-    """Unfitted, with one member of each kind that the model has."""
+def peer_stack(members: Iterable[str], features: np.ndarray, folds: Any) -> StackingClassifier:
+    """Unfitted, with one member of each kind among these."""
     equivalents = {
         "logistic": LogisticRegression(C=10 / features.var(0).sum(), max_iter=150),
         "kernel-ridge": KernelRidgeClassifier(),
@@ -70,5 +71,5 @@ def peer_stack(model: LocalizationModel, features: np.ndarray, folds: Any) -> St
         "extra-trees": ExtraTreesClassifier(TREES, min_samples_leaf=leaf_rows(len(features)), random_state=0),
         "perceptron": MLPClassifier((HIDDEN_UNITS,), alpha=0.1, max_iter=60, random_state=0),
     }
-    kinds = {member.learner for member in model.stack.plan.members}
+    kinds = {name.partition(":")[0] for name in members}
     return StackingClassifier([(kind, peer) for kind, peer in equivalents.items() if kind in kinds], cv=folds)

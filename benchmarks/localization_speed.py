@@ -116,7 +116,7 @@ def peer(deployment: Deployment) -> Rows:
     records, _, targets = labelled_records(dataset, (), False, [])
     features = features_of(model, records)
     with threadpool_limits(1):
-        rival = peer_stack(model, features, 2).fit(features, targets.argmax(1))
+        rival = peer_stack(model.stack.members, features, 2).fit(features, targets.argmax(1))
         for genes, repeats in ((many_genes()[:1], 50), (many_genes(), 3)):
             views = model.evidence.views(genes, defaultdict(list))
             ours = seconds(partial(model.stack.outputs, views), repeats, time.process_time)

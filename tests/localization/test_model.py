@@ -126,10 +126,9 @@ def test_a_parameters_only_model_holds_no_gene_or_label(genes, train):
     arrays = model.to_stored().arrays
     assert arrays["interactions/names"].size == arrays["interactions/labels"].size == 0
     assert not model.predict(genes.records).present["interactions"].any()
-    plan = LocalizationSettings(parameters_only=True).plan(["attributes", "sequence"])
+    plan = LocalizationSettings(parameters_only=True).plan(["sequence"], 10_000)
     assert {member.learner for member in plan.members} == {
         "logistic",
-        "extra-trees",
         "perceptron",
         "boosting",
     }

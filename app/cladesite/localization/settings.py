@@ -28,6 +28,8 @@ _LEARNERS_BY_VIEW: dict[str, tuple[LearnerName, ...]] = {
     EMBEDDING: ("logistic",),
 }
 _LEARNERS_OF_ALL_VIEWS: tuple[LearnerName, ...] = ("logistic", "kernel-ridge", "perceptron")
+_RECORDS_FOR_BOOSTING = 5000
+"""Boosting doubles the time to train, so it joins only for many proteins with no other evidence."""
 _PAPER_LEARNERS: tuple[LearnerName, ...] = ("network", "tree", "nearest-match", "hybrid")
 _PLANS = {
     "auto": Plan(()),
@@ -54,7 +56,7 @@ class LocalizationSettings:
     esm: EsmSize | None = None
     seed: int = 0
 
-    def plan(self, views: Sequence[str]) -> Plan:
+    def plan(self, views: Sequence[str], records: int) -> Plan:
         """Each view gets learners of its own, and further learners read all views together."""
         chosen = tuple(dict.fromkeys(self.learners)) or (
             _PAPER_LEARNERS if self.recipe == "carroll-cha" else ()
@@ -64,14 +66,14 @@ class LocalizationSettings:
         ]
         if len(views) > 1:
             members += [Level0(learner, tuple(views)) for learner in chosen or _LEARNERS_OF_ALL_VIEWS]
+        if not chosen and list(views) == [SEQUENCE] and records >= _RECORDS_FOR_BOOSTING:
+            members.append(Level0("boosting", (SEQUENCE,)))
         if self.parameters_only:
             if keeping := [learner for learner in self.learners if learner in ROW_KEEPING_LEARNERS]:
                 raise UsageError(
                     f"The learner {keeping[0]} stores training rows, which --parameters-only forbids."
                 )
             members = [m for m in members if m.learner not in ROW_KEEPING_LEARNERS]
-            # Boosting is slow to fit, but makes up for the kernel learner where features are many.
-            members += [Level0("boosting", (SEQUENCE,))] * (SEQUENCE in views and not chosen)
         recipe = _PLANS[self.recipe]
         return replace(
             recipe,

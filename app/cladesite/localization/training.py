@@ -42,7 +42,7 @@ def train_localization(
     evidence.graph, make_views = _link(dataset, labelled, settings, views, notes)
     if not evidence.view_names:
         raise DataError(" ".join([f"{dataset.source} leaves nothing to learn from.", *notes]))
-    plan, groups = settings.plan(evidence.view_names), groups_of(records)
+    plan, groups = settings.plan(evidence.view_names, len(records)), groups_of(records)
     stack, held_out = fit_stack(plan, make_views, targets, groups, threads, portion(progress, encoded, 1))
     if evidence.attributes:
         _measure_doubts(evidence.attributes, stack, records, make_views(np.ones(len(records), bool)))

@@ -1,6 +1,6 @@
 """The stack as a scikit-learn classifier, for any numeric table."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Self
 
 import numpy as np
@@ -83,9 +83,9 @@ class StackedClassifier(ClassifierMixin, BaseEstimator):
         return {_VIEW: View(features, np.ones(len(features), bool))}
 
     def _plan(self) -> Plan:
-        for names, known in ((self.learners, LEARNERS), *((level, GENERALIZERS) for level in self.levels)):
-            if not names or not set(names) <= set(known):
-                raise ValueError(f"Expected some of {', '.join(known)}, not {names!r}.")
+        _check_names(self.learners, LEARNERS)
+        for level in self.levels:
+            _check_names(level, GENERALIZERS)
         return Plan(
             tuple(Level0(learner, (_VIEW,)) for learner in self.learners),
             tuple(map(tuple, self.levels)),
@@ -95,3 +95,8 @@ class StackedClassifier(ClassifierMixin, BaseEstimator):
             self.level1_input,
             seed=int(check_random_state(self.random_state).randint(2**31)),
         )
+
+
+def _check_names(names: Sequence[str], known: Collection[str]) -> None:
+    if not names or not set(names) <= set(known):
+        raise ValueError(f"Expected some of {', '.join(known)}, not {names!r}.")

@@ -114,7 +114,7 @@ class Stack:
     @cached_property
     def _heeded(self) -> dict[tuple[str, ...], set[str]]:
         """For each combiner, the members that some generalizer gives any weight."""
-        heeded = defaultdict(set)
+        heeded: dict[tuple[str, ...], set[str]] = defaultdict(set)
         for combiner in self.combiners:
             for name, _, sources in upper_members(self.plan, combiner.views):
                 weights = member_weights(combiner.predictors[name])
