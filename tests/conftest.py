@@ -168,7 +168,8 @@ def follow_page(cli, tmp_path, monkeypatch):
     def follow(page, without=()):
         monkeypatch.chdir(tmp_path)
         text = (Path(__file__).parents[1] / page).read_text().replace("\\\n", "")
-        for line in "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).splitlines():
+        script = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
+        for line in filter(None, script.splitlines()):
             program, *arguments = shlex.split(line, comments=True)
             if program == "cd":
                 monkeypatch.chdir(*arguments)
