@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cladesite.compiled import threaded_map
 from cladesite.evaluation.calibration import fit_platt
 from cladesite.multitask.phylogeny import Phylogeny
 from cladesite.multitask.selection import FOLDS, task_folds
@@ -75,15 +74,11 @@ def _cross_fit(
     if gc_as_gt:
         second_base[second_base == C] = T
     folds = task_folds(examples.labels, examples.organism, examples.groups, settings.seed)
-
-    def fit_without(fold: int) -> SiteSvms:
-        seen = examples.take(folds != fold)
-        return fit_site_svms(kernel, seen, tree, settings.svm, settings.seed, base, threads=1)
-
     fitted = []
-    for svms in threaded_map(fit_without, range(FOLDS + 1), threads):
-        fitted.append(svms)
-        progress(len(fitted) / (FOLDS + 1), f"Fitting {KINDS[kind]} SVMs")
+    for fold in range(FOLDS + 1):  # in turn, as each holds a copy of the windows; the last sees them all
+        share = portion(progress, fold / (FOLDS + 1), (fold + 1) / (FOLDS + 1))
+        seen = examples.take(folds != fold)
+        fitted.append(fit_site_svms(kernel, seen, tree, settings.svm, settings.seed, base, threads, share))
     *by_fold, svms = fitted
 
     present = [examples.organisms[number] for number in np.unique(examples.organism)]
