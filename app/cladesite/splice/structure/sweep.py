@@ -5,7 +5,7 @@ weighed by an exact length table. Older ones follow a geometric law whose decay 
 lane's potential, so they collapse into one sum and the cost stays linear in the sequence.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,8 @@ WHOLE, ONE_END_CUT, BOTH_ENDS_CUT = range(3)
 NEGLIGIBLE = -30.0
 """The log of a probability that is not worth computing."""
 _RESCALE_BEYOND = 100.0
+_unsigned: Any = np.uint64
+"""An unsigned index spares its access a check for negative ones."""
 
 
 class Events(NamedTuple):
@@ -56,12 +58,11 @@ def sweep(
     opened_at, opened = np.empty((lanes, RING), np.int32), np.empty((lanes, RING))
     oldest, newest = np.zeros(lanes, np.int64), np.zeros(lanes, np.int64)
     log_scale, aged, from_edge = np.empty(lanes), np.empty(lanes), np.empty(lanes)
-    # Unsigned indices, here and below, spare each access a check for negative ones.
     side, sign = (1, -1) if backward else (0, 1)
 
     def potential(lane: int, boundary: int) -> float:
         return sign * (
-            track_scale[lane] * content[np.uint64(boundary), np.uint64(track[lane])] + decay[lane] * boundary
+            track_scale[lane] * content[_unsigned(boundary), _unsigned(track[lane])] + decay[lane] * boundary
         )
 
     def age(lane: int, x: int) -> None:
@@ -93,24 +94,24 @@ def sweep(
 
     for stretch in range(len(bounds)):
         origin, end = sign * bounds[stretch, side], sign * bounds[stretch, 1 - side]
-        for lane in range(np.uint64(lanes)):
+        for lane in range(_unsigned(lanes)):
             oldest[lane], aged[lane], from_edge[lane] = newest[lane], 0.0, 1.0
             log_scale[lane] = -potential(lane, sign * origin)
         for step in range(first[stretch + 1] - first[stretch]):
-            event = np.uint64(first[stretch + 1] - 1 - step if backward else first[stretch] + step)
+            event = _unsigned(first[stretch + 1] - 1 - step if backward else first[stretch] + step)
             code, boundary = codes[event], boundaries[event]
             if signals[event] == -np.inf:
                 continue
             if code >= FIRST_BARRIER_CODE:
                 for k in range(4):
-                    lane = np.uint64(EVENT_LANES[code, k >> 1, k & 1])
+                    lane = _unsigned(EVENT_LANES[code, k >> 1, k & 1])
                     oldest[lane], aged[lane], from_edge[lane] = newest[lane], 0.0, 0.0
                 continue
             x, mass, scale = sign * boundary, 0.0, -np.inf
             for k in range(2):
                 if EVENT_LANES[code, side, k] < 0:
                     break
-                lane = np.uint64(EVENT_LANES[code, side, k])
+                lane = _unsigned(EVENT_LANES[code, side, k])
                 part = close(lane, x, origin, WHOLE) * joint[code, side, k]
                 if part > 0:
                     mass, scale = _add_scaled(mass, scale, part, log_scale[lane] + potential(lane, boundary))
@@ -120,7 +121,7 @@ def sweep(
             for k in range(2):
                 if EVENT_LANES[code, 1 - side, k] < 0:
                     break
-                lane = np.uint64(EVENT_LANES[code, 1 - side, k])
+                lane = _unsigned(EVENT_LANES[code, 1 - side, k])
                 age(lane, x)
                 incoming = arriving[event] + signals[event] - potential(lane, boundary)
                 if abs(incoming - log_scale[lane]) > _RESCALE_BEYOND:
@@ -134,7 +135,7 @@ def sweep(
                     opened_at[lane, slot], opened[lane, slot] = x, value
                     newest[lane] += 1
         mass, scale = 0.0, -np.inf
-        for lane in range(np.uint64(lanes)):
+        for lane in range(_unsigned(lanes)):
             part = close(lane, end, origin, ONE_END_CUT)
             if part > 0:
                 mass, scale = _add_scaled(mass, scale, part, log_scale[lane] + potential(lane, sign * end))
