@@ -139,11 +139,11 @@ def _genome_scores(survey: Survey, stack: Stack, context: bool) -> Iterator[_Sco
 def _resampled(parts: Iterator[_Scored], organism: str, seed: int) -> np.ndarray:
     """The mean auPRC of the kinds that have real sites, and then that of each resample."""
     blocks = np.stack([Tally.total([]).counts] * _BLOCKS)
-    for kinds, labels, scores, groups, weight in parts:
+    for kind_of, labels, scores, groups, weight in parts:
         block = groups % _BLOCKS
         for number in np.unique(block):
             own = block == number
-            blocks[number] += Tally.of(kinds[own], labels[own], scores[own], weight).counts
+            blocks[number] += Tally.of(kind_of[own], labels[own], scores[own], weight).counts
     blocks = blocks[blocks.any(axis=(1, 2, 3))]
     kinds = np.flatnonzero(Tally(blocks.sum(axis=0)).real).tolist()
     if not kinds:
