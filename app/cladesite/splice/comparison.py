@@ -145,14 +145,14 @@ def _resampled(parts: Iterator[_Scored], organism: str, seed: int) -> np.ndarray
             own = block == number
             blocks[number] += Tally.of(kind_of[own], labels[own], scores[own], weight).counts
     blocks = blocks[blocks.any(axis=(1, 2, 3))]
-    kinds = np.flatnonzero(Tally(blocks.sum(axis=0)).real).tolist()
-    if not kinds:
+    graded = np.flatnonzero(Tally(blocks.sum(axis=0)).real).tolist()
+    if not graded:
         return np.full(_RESAMPLES + 1, np.nan)
     random = np.random.default_rng([seed, *organism.encode()])
     draws = random.multinomial(len(blocks), np.full(len(blocks), 1 / len(blocks)), _RESAMPLES)
     areas = []
     for counts in np.tensordot(np.vstack([np.ones(len(blocks)), draws]), blocks, 1):
-        examples = (Tally(counts).examples(kind) for kind in kinds)
+        examples = (Tally(counts).examples(kind) for kind in graded)
         areas.append(
             np.mean([average_precision(labels, scores, weights) for scores, labels, weights in examples])
         )
