@@ -34,6 +34,7 @@ _RELATIONS = 3
 """A neighbour is of the same kind, of the other kind, or on the other strand."""
 _EDGE_REACH = 3000
 _GENE_REACH = np.array([-6000, -1500, -400, 400, 1500, 6000])
+"""Upstream and downstream."""
 
 
 class Likely(NamedTuple):
@@ -54,20 +55,14 @@ def site_features(parse: Parse, likely: Likely, usual_gc: float, traits: np.ndar
     stretch = parse.batch.bounds[parse.batch.stretch_at(sites.boundary)]
     total = posteriors.sum(axis=1)
     shares = [total, 1 - total.clip(0, 1), posteriors[:, :LEADER].sum(axis=1), *posteriors[:, LEADER:].T]
-    lane, start, stop = likely.segments[:3]
-    coding_odds = (
-        IS_CODING[lane]
-        * (parse.content[stop, LANE_TRACK[lane]] - parse.content[start, LANE_TRACK[lane]])
-        / UNIT
-    )
     columns = [
         *(sites.kind == DONOR, site_log_odds / 4, evidence / 4 - 1, total),
         np.log(np.add(shares, 1e-5)).T / 5 + 1,
         np.broadcast_to(traits, (len(total), len(traits))),
         _sequence(parse.batch, sites, stretch, usual_gc),
         _surroundings(sites, stretch, total, evidence, parse.content),
-        _own_segments(likely, coding_odds),
-        _gene_mass(likely, coding_odds, stretch),
+        _own_segments(sites, evidence, likely.segments, parse.content),
+        _gene_mass(sites, stretch, total, evidence, likely.segments, parse.content),
     ]
     return np.column_stack([column.astype(np.float32, copy=False) for column in columns])
 
@@ -137,44 +132,87 @@ def _surroundings(
     return features.reshape(len(boundary), 2 * per_side)
 
 
-def _own_segments(likely: Likely, coding_odds: np.ndarray) -> np.ndarray:
+@kernel
+def _coding_odds(lane: int, start: int, stop: int, content: np.ndarray) -> float:
+    return IS_CODING[lane] * (content[stop, LANE_TRACK[lane]] - content[start, LANE_TRACK[lane]]) / UNIT
+
+
+@kernel
+def _site_at(sites: Candidates, boundary: int, strand: int, joint: int) -> int:
+    """The row of the site that is this joint, or -1."""
+    row = np.searchsorted(sites.boundary, boundary)
+    while joint >= DONORS and row < len(sites.kind) and sites.boundary[row] == boundary:
+        if sites.strand[row] == strand and sites.kind[row] == (joint >= ACCEPTORS):
+            return row
+        row += 1
+    return -1
+
+
+@kernel
+def _own_segments(
+    sites: Candidates, evidence: np.ndarray, segments: Segments, content: np.ndarray
+) -> np.ndarray:
     """The mean exon and the mean intron that a site bounds: length, other end and coding odds."""
-    lane, start, stop, left_joint, right_joint, weight = (np.tile(column, 2) for column in likely.segments)
-    at_left = np.arange(len(lane)) < len(lane) // 2
-    joint, other_joint = np.where(at_left, [left_joint, right_joint], [right_joint, left_joint])
-    ends = Candidates(np.where(at_left, start, stop), LANE_STRAND[lane], joint >= ACCEPTORS)
-    site = np.where(joint >= DONORS, likely.sites.rows_of(ends), -1)
-    partner = np.roll(site, len(site) // 2)
-    length, coding = stop - start, np.tile(coding_odds, 2)
-    values = [
-        np.log(length) / 2 - 2,
-        np.maximum(np.log(length) - 6, 0),
-        np.append(likely.evidence / 4 - 1, 0)[partner],
-        other_joint == START,
-        other_joint == STOP,
-        np.arcsinh(coding / 4) / 2,
-        5 * coding / (length + 20),
-    ]
-    cells, weight = 2 * site[site >= 0] + IS_INTRON[lane][site >= 0], weight[site >= 0]
-    count = len(likely.evidence)
-    sums = np.array([np.bincount(cells, weight * value[site >= 0], 2 * count) for value in values])
-    return (sums / (np.bincount(cells, weight, 2 * count) + 1e-9)).T.reshape(count, 2 * len(values))
+    means, weights = np.zeros((len(evidence), 2, 7)), np.full((len(evidence), 2), 1e-9)
+    for row, lane in enumerate(segments.lane):
+        start, stop, weight = segments.start[row], segments.stop[row], segments.weight[row]
+        joints, side = (segments.left_joint[row], segments.right_joint[row]), int(IS_INTRON[lane])
+        strand, length, coding = LANE_STRAND[lane], stop - start, _coding_odds(lane, start, stop, content)
+        ends = _site_at(sites, start, strand, joints[0]), _site_at(sites, stop, strand, joints[1])
+        for end in range(2):
+            if ends[end] < 0:
+                continue
+            values = (
+                np.log(length) / 2 - 2,
+                max(np.log(length) - 6, 0.0),
+                evidence[ends[1 - end]] / 4 - 1 if ends[1 - end] >= 0 else 0.0,
+                1.0 * (joints[1 - end] == START),
+                1.0 * (joints[1 - end] == STOP),
+                np.arcsinh(coding / 4) / 2,
+                5 * coding / (length + 20),
+            )
+            total = weights[ends[end], side] = weights[ends[end], side] + weight
+            for column, value in enumerate(values):
+                means[ends[end], side, column] += weight / total * (value - means[ends[end], side, column])
+    return means.reshape(len(evidence), 2 * means.shape[2])
 
 
-def _gene_mass(likely: Likely, coding_odds: np.ndarray, stretch: np.ndarray) -> np.ndarray:
-    """How much gene lies upstream and downstream: coding bases and odds, sites and their strength."""
-    sites, (lane, start, stop, _, _, weight) = likely.sites, likely.segments
-    posterior, exon = likely.posteriors.sum(axis=1), weight * IS_CODING[lane]
-    amounts = np.zeros((len(lane) + len(posterior), 4))
-    amounts[: len(lane), :2] = np.column_stack([exon * (stop - start) / 200, exon * coding_odds / 10])
-    amounts[len(lane) :, 2:] = np.column_stack([posterior, posterior * (likely.evidence - 6) / 2])
-    # Doubled places, counted along each strand, with the minus strand's first.
-    sign = 1 - 2 * np.append(LANE_STRAND[lane], sites.strand)
-    places = sign * np.append(start + stop, 2 * sites.boundary)
-    order = np.argsort(places, kind="stable")
-    running = np.vstack([np.zeros(4), amounts[order].cumsum(axis=0)])
-    own, limits = places[len(lane) :, None], np.sort(2 * sign[len(lane) :, None] * stretch, axis=1)
-    far = (own + 2 * _GENE_REACH).clip(limits[:, :1], limits[:, 1:])
-    low = np.searchsorted(places[order], np.minimum(own, far), "left")
-    high = np.searchsorted(places[order], np.maximum(own, far), "right")
-    return np.arcsinh(running[high] - running[low]).reshape(len(posterior), 4 * len(_GENE_REACH)) / 2
+@kernel
+def _gene_mass(
+    sites: Candidates,
+    stretch: np.ndarray,
+    posterior: np.ndarray,
+    evidence: np.ndarray,
+    segments: Segments,
+    content: np.ndarray,
+) -> np.ndarray:
+    """How much gene lies within each reach of a site: coding bases and odds, sites and their strength."""
+    sums = np.zeros((len(evidence), len(_GENE_REACH), 4))
+
+    def spread(place: float, strand: int, column: int, amount: float, strength: float) -> None:
+        site = np.searchsorted(sites.boundary, np.int64(place) - _GENE_REACH[-1])
+        while site < len(evidence) and sites.boundary[site] <= place + _GENE_REACH[-1]:
+            if sites.strand[site] == strand and stretch[site, 0] <= place <= stretch[site, 1]:
+                downstream = (place - sites.boundary[site]) * (1 - 2 * strand)
+                for k, reach in enumerate(_GENE_REACH):
+                    if min(reach, 0) <= downstream <= max(reach, 0):
+                        sums[site, k, column] += amount
+                        sums[site, k, column + 1] += strength
+            site += 1
+
+    for row, lane in enumerate(segments.lane):
+        start, stop, weight = segments.start[row], segments.stop[row], segments.weight[row]
+        if IS_CODING[lane]:
+            odds = _coding_odds(lane, start, stop, content)
+            spread(
+                (start + stop) / 2, LANE_STRAND[lane], 0, weight * (stop - start) / 200, weight * odds / 10
+            )
+    for row, weight in enumerate(posterior):
+        spread(
+            float(sites.boundary[row]),
+            np.int64(sites.strand[row]),
+            2,
+            weight,
+            weight * (evidence[row] - 6) / 2,
+        )
+    return np.arcsinh(sums.reshape(len(evidence), 4 * len(_GENE_REACH))) / 2
