@@ -1,6 +1,6 @@
 """Localization accuracy on the public data: python -m benchmarks.localization_accuracy [PART]...
 
-The part `esm` needs the esm extra and about an hour, the first time, so it runs only when named.
+The part `esm` needs the esm extra and about half an hour, the first time, so it runs only when named.
 """
 
 import sys
@@ -143,9 +143,9 @@ def peer_right(dataset: Dataset, settings: LocalizationSettings, members: list[s
     return right
 
 
-def print_tables_against_peer() -> None:
+def print_against_peer(*names: str) -> None:
     header = ("Data", "Stack, %", "Best member, %", "Gain over it", "StackingClassifier, %", "Gain over it")
-    print_table(header, (against_peer(name, *table) for name, table in TABLES.items()))
+    print_table(header, (against_peer(name, *TABLES[name]) for name in names))
 
 
 PARTS = {
@@ -153,7 +153,8 @@ PARTS = {
     "kdd-folds": lambda: print_table(HEADER, kdd_cross_validation_rows()),
     "deeploc": lambda: print_table(HEADER, deeploc_rows(None, 4)),
     "starters": lambda: print_table(HEADER, starter_rows()),
-    "tables": print_tables_against_peer,
+    "tables": lambda: print_against_peer("UCI yeast", "hyperLOPIT"),
+    "gfp": lambda: print_against_peer("yeast GFP"),
     "esm": lambda: print_table(HEADER, deeploc_rows("8M", 2)),
 }
 
