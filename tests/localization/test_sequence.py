@@ -88,6 +88,8 @@ def test_a_network_from_a_folder_embeds_the_same_alone_or_in_a_batch(tmp_path, m
     config = transformers.EsmConfig(
         vocab_size=len(tokens), pad_token_id=1, position_embedding_type="rotary", **sizes
     )
+    config.initializer_range = 0.3
+    transformers.set_seed(0)
     transformers.EsmModel(config).save_pretrained(folder)
     (folder / "vocab.txt").write_text("\n".join(tokens))
     monkeypatch.setenv("CLADESITE_ESM_FOLDER", str(tmp_path))
