@@ -5,6 +5,7 @@ import pytest
 
 from cladesite.errors import DataError, UsageError
 from cladesite.evaluation.calibration import sigmoid
+from cladesite.formats.fasta import read_dna
 from cladesite.splice import blocks, dna
 from cladesite.splice.sites import Introns, Sites
 from cladesite.splice.structure.generalizer import Generalizer
@@ -110,3 +111,9 @@ def test_the_generalizer_kernel_is_a_plain_network():
     )
     expected = np.maximum(features @ hidden[:, :-1].T + hidden[:, -1], 0) @ output
     np.testing.assert_allclose(Generalizer(hidden, output).corrections(features), expected, atol=1e-5)
+
+
+def test_a_like_composition_does_not_choose_a_node_that_finds_no_genes(workspace, example):
+    _, starter = workspace.models.splice("eukaryotes")
+    simulated = [dna.encode(record.letters) for record in read_dna(example / "new/Beta_nova.fa")]
+    assert starter.choose_node(simulated) == "Eukaryota"

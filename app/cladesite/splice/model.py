@@ -67,12 +67,11 @@ class SpliceModel:
         # Unrelated genomes can share a composition, so the closest few, and the root, look for genes too.
         share = min(_MOST_BASES_TO_PARSE / bases, 1)
         batch = pack([codes[: int(np.ceil(share * len(codes)))] for codes in sample], self.level0.flank)
-        scores = {
-            nodes[row]: _COMPOSITION_WEIGHT * share * fits[row]
-            + self.scanner(nodes[row]).gene_evidence(batch)
-            for row in np.union1d([0], np.argsort(-fits, kind="stable")[:_SHORTLIST])
-        }
-        return max(scores, key=scores.__getitem__)
+        shortlist = np.union1d([0], np.argsort(-fits, kind="stable")[:_SHORTLIST])
+        evidence = np.array([self.scanner(nodes[row]).gene_evidence(batch) for row in shortlist])
+        # Composition cannot speak for a node that sees no genes, and even fewer than the root.
+        scores = np.where(evidence < min(evidence[0], 0), -np.inf, evidence)
+        return nodes[shortlist[np.argmax(scores + _COMPOSITION_WEIGHT * share * fits[shortlist])]]
 
     @cached_property
     def _composition_table(self) -> np.ndarray:
