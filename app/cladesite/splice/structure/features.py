@@ -140,7 +140,7 @@ def _coding_odds(lane: int, start: int, stop: int, content: np.ndarray) -> float
 @kernel
 def _site_at(sites: Candidates, boundary: int, strand: int, joint: int) -> int:
     """The row of the site that is this joint, or -1."""
-    row = np.searchsorted(sites.boundary, boundary)
+    row = int(np.searchsorted(sites.boundary, boundary))
     while joint >= DONORS and row < len(sites.kind) and sites.boundary[row] == boundary:
         if sites.strand[row] == strand and sites.kind[row] == (joint >= ACCEPTORS):
             return row
