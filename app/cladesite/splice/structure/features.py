@@ -210,7 +210,7 @@ def _gene_mass(
     for row, weight in enumerate(posterior):
         spread(
             float(sites.boundary[row]),
-            np.int64(sites.strand[row]),
+            sites.strand[row],
             2,
             weight,
             weight * (evidence[row] - 6) / 2,
