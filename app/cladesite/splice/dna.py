@@ -36,20 +36,3 @@ def reverse_complement(codes: np.ndarray) -> np.ndarray:
         code = codes[len(codes) - 1 - i]
         other[i] = T - code if code < N else N
     return other
-
-
-@kernel
-def candidate_cuts(codes: np.ndarray, kind: int) -> np.ndarray:
-    """The cut of every GT and GC, or of every AG, in order."""
-    cuts = np.empty(len(codes) // 2 + 2, np.int32)
-    count = 0
-    for i in range(len(codes) - 1):
-        first, second = codes[i], codes[i + 1]
-        # Write always and advance on a match: a branch here would be unpredictable.
-        if kind == DONOR:
-            cuts[count] = i
-            count += (first == G) & ((second == T) | (second == C))
-        else:
-            cuts[count] = i + 2
-            count += (first == A) & (second == G)
-    return cuts[:count]
