@@ -1,3 +1,4 @@
+import re
 import sys
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from cladesite.errors import UsageError
 from cladesite.localization import embedding
 from cladesite.localization.sequence.features import sequence_features
+from cladesite.localization.sequence.motifs import COMMON, FAMILIES, MOTIFS, SORTING
 from cladesite.localization.sequence.residues import AMINO_ACIDS, CHARGE, HYDROPATHY, Residues, Windows
 from cladesite.localization.sequence.signals import membrane_segments, signal_peptide, transit_peptide
 
@@ -28,6 +30,36 @@ def test_window_means_match_convolution():
         assert means[row] == pytest.approx(
             np.convolve(values[codes], np.ones(width) / width, "same"), abs=1e-5
         )
+
+
+def test_counts_match_counting_letters():
+    sequences = [BODY, "M", "KKXA"]
+    proteins = Residues(sequences)
+    expected = [[sequence.count(letter) for letter in f"{AMINO_ACIDS}X"] for sequence in sequences]
+    assert proteins.counts(proteins.codes, 21).tolist() == expected
+
+
+def test_motif_counts_match_regular_expressions():
+    random = np.random.default_rng(0)
+    groups = [patterns.split() for patterns in (COMMON | SORTING | FAMILIES).values()]
+
+    def elements(pattern):
+        return re.findall(r"(?:\[.*?\]|.)\??", pattern)
+
+    def instance(pattern):
+        kept = (each.rstrip("?") for each in elements(pattern) if "?" not in each or random.random() < 0.5)
+        return "".join(random.choice(re.findall(each, AMINO_ACIDS)) for each in kept if each != "-")
+
+    def ends(pattern, sequence):
+        backwards = (each if "-" in each else f"(?:(?!-){each[:-1]})?" if "?" in each else f"(?!-){each}"
+                     for each in reversed(elements(pattern)))  # fmt: skip
+        return len(re.findall(f"(?={''.join(backwards)})", f"-{sequence[::-1]}-"))
+
+    sequences = [instance(pattern) for group in groups for pattern in group]
+    sequences += ["".join(random.permutation(sequences)), "X" * 40]
+    expected = [[sum(ends(each, sequence) for each in group) for group in groups] for sequence in sequences]
+    assert MOTIFS.counts(Residues(sequences)).tolist() == expected
+    assert np.any(expected, axis=0).all()
 
 
 def test_a_signal_peptide_is_found_with_its_cleavage_site():

@@ -19,7 +19,7 @@ class Vote(BaseModel):
 
 
 class Factor(BaseModel):
-    kind: Literal["attribute", "partner", "sequence"]
+    kind: Literal["attribute", "partner", "homologue", "sequence"]
     name: str
     value: str
     effect: float = Field(description="The answer's probability, less what it would be without this.")

@@ -10,6 +10,7 @@ from cladesite.errors import DataError
 from cladesite.localization.embedding import embed
 from cladesite.localization.encoding import AttributeEncoder
 from cladesite.localization.graph import Graph
+from cladesite.localization.homologues import Homologues, with_homology
 from cladesite.localization.records import Record, Remarks
 from cladesite.localization.sequence.features import sequence_features
 from cladesite.localization.settings import ATTRIBUTES, EMBEDDING, INTERACTIONS, SEQUENCE, EsmSize
@@ -17,6 +18,8 @@ from cladesite.modelfile import Arrays, nested, prefixed
 from cladesite.progress import Progress, silent
 from cladesite.stacking.scaling import Scaler
 from cladesite.stacking.views import View
+
+_HOMOLOGUES = "homologues"
 
 
 @dataclass
@@ -28,6 +31,7 @@ class Evidence:
     esm: EsmSize | None
     scalers: dict[str, Scaler]
     """For the views that are computed from the sequence."""
+    homologues: Homologues | None = None
 
     @property
     def view_names(self) -> list[str]:
@@ -41,6 +45,8 @@ class Evidence:
             views[INTERACTIONS] = self.graph.view(self.graph.contacts(records, remarks))
         if self.scalers:
             views |= self.sequence_views(records, raw_sequence_features(records, self.esm, progress))
+        if homologues := self.homologues:
+            views[SEQUENCE] = with_homology(views[SEQUENCE], homologues.hits(records), homologues.labels)
         return views
 
     def sequence_views(self, records: list[Record], raw: dict[str, np.ndarray]) -> dict[str, View]:
@@ -73,6 +79,8 @@ class Evidence:
                 arrays |= prefixed(name, own)
         for name, scaler in self.scalers.items():
             arrays |= prefixed(name, vars(scaler))
+        if self.homologues:
+            arrays |= prefixed(_HOMOLOGUES, self.homologues.to_arrays())
         return structure, arrays
 
     @classmethod
@@ -89,6 +97,7 @@ class Evidence:
                 for name in (SEQUENCE, EMBEDDING)
                 if name in structure["views"]
             },
+            Homologues.from_arrays(own) if (own := nested(_HOMOLOGUES, arrays)) else None,
         )
 
 

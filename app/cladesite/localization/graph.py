@@ -100,7 +100,7 @@ class Graph:
             (row, each)
             for row, record in enumerate(records)
             for each in record.interactions
-            if each.partner.casefold() != record.id.casefold() and each.partner != record.overlooked_partner
+            if each.partner.casefold() != record.id.casefold() and each.partner != record.overlooked
         ]
         listed = Links(
             np.array([row for row, _ in own], np.int32),
@@ -108,7 +108,7 @@ class Graph:
             self._type_codes([each.type for _, each in own]),
             self._scaled(np.array([each.weight for _, each in own], float)),
         )
-        overlooked = np.array([network.node(record.overlooked_partner) for record in records], np.int32)
+        overlooked = np.array([network.node(record.overlooked) for record in records], np.int32)
         stored = network.links_from(nodes)
         replaced = np.isin(stored.keys(), listed.keys()) if own and len(stored.sources) else False
         stored = stored.take(~(replaced | (stored.targets == overlooked[stored.sources])))

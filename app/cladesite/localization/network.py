@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.formats.edges import Edges
-from cladesite.modelfile import Arrays
+from cladesite.modelfile import Arrays, lines_array, lines_of
 
 MOST_LINKS = 30
 """A gene keeps its heaviest links: STRING lists hundreds, mostly doubtful."""
@@ -82,15 +82,11 @@ class Network:
         return self.links.take(chosen)._replace(sources=np.arange(len(nodes), dtype=np.int32).repeat(counts))
 
     def to_arrays(self) -> Arrays:
-        return {
-            "names": np.frombuffer("".join(f"{name}\n" for name in self.names).encode(), np.uint8),
-            **self.links._asdict(),
-        }
+        return {"names": lines_array(self.names), **self.links._asdict()}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Network":
-        names = arrays["names"].tobytes().decode().split("\n")[:-1]
-        return cls(names, Links(*(arrays[name] for name in Links._fields)))
+        return cls(lines_of(arrays["names"]), Links(*(arrays[name] for name in Links._fields)))
 
 
 def _heaviest(links: Links) -> Links:

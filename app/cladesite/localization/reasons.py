@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import compress, islice
 from typing import Literal
 
 import numpy as np
@@ -16,6 +16,7 @@ from cladesite.progress import Progress, silent
 MOST_FACTORS = 5
 _MOST_TRIED = 50
 """Of each kind, for one record."""
+_NEAREST_HOMOLOGUES = 3
 _LEAST_EFFECT = 0.005
 _HEAD, _TAIL = 40, 12
 _BATCH_RECORDS = 200
@@ -30,7 +31,7 @@ class Vote:
 
 @dataclass
 class Factor:
-    kind: Literal["attribute", "partner", "sequence"]
+    kind: Literal["attribute", "partner", "homologue", "sequence"]
     name: str
     value: str
     effect: float = 0.0
@@ -91,7 +92,11 @@ def _trials(model: LocalizationModel, record: Record) -> Iterator[tuple[Factor, 
         yield Factor("attribute", name, " | ".join(record.attributes[name])), record.without(name)
     for partner, locations in islice(graph.partners(record).items(), _MOST_TRIED) if graph else ():
         factor = Factor("partner", partner, " | ".join(locations) or "location unknown")
-        yield factor, replace(record, overlooked_partner=partner)
+        yield factor, replace(record, overlooked=partner)
+    if homologues := model.evidence.homologues:
+        for row in homologues.nearest(record, _NEAREST_HOMOLOGUES):
+            name, places = homologues.names[row], compress(model.classes, homologues.labels[row])
+            yield Factor("homologue", name, " | ".join(places)), replace(record, overlooked=name)
     sequence = record.sequence
     if SEQUENCE in model.evidence.scalers and len(sequence) > _HEAD + _TAIL:
         yield (

@@ -31,8 +31,8 @@ class Record:
     labels: list[str] = field(default_factory=list)
     """Its locations, the most often stated first. Prediction never reads them."""
     group: str = ""
-    overlooked_partner: str = ""
-    """A partner to do without, to see how much it matters."""
+    overlooked: str = ""
+    """A partner or homologue to do without, to see how much it matters."""
 
     def without(self, column: str) -> "Record":
         return replace(

@@ -10,11 +10,12 @@ from cladesite.errors import DataError, UsageError
 from cladesite.localization.encoding import AttributeEncoder
 from cladesite.localization.evidence import Evidence, raw_sequence_features
 from cladesite.localization.graph import Graph
+from cladesite.localization.homologues import MOST_PROTEINS, SURE_EVIDENCE, Homologues, with_homology
 from cladesite.localization.labels import Labelled, labelled_records
 from cladesite.localization.model import LocalizationModel
 from cladesite.localization.records import Dataset, Record, Remarks, remarks_notes
 from cladesite.localization.screening import screened_attributes
-from cladesite.localization.settings import ATTRIBUTES, INTERACTIONS, LocalizationSettings
+from cladesite.localization.settings import ATTRIBUTES, INTERACTIONS, SEQUENCE, LocalizationSettings
 from cladesite.progress import Progress, portion, silent
 from cladesite.stacking.fitting import ViewMaker, fit_stack, one_thread
 from cladesite.stacking.report import describe_members
@@ -22,6 +23,7 @@ from cladesite.stacking.scaling import Scaler
 from cladesite.stacking.stack import Stack
 from cladesite.stacking.views import View, Views
 
+_FEWEST_RELATED = 10
 _DOUBT_RECORDS = 300
 _MOST_DOUBTED = 50
 """Among more attributes than this, none is leant on much."""
@@ -39,10 +41,16 @@ def train_localization(
     records, classes, targets = labelled
     encoded = 0.6 if settings.esm else 0.05
     evidence, views = _encode(dataset, labelled, settings, notes, portion(progress, 0, encoded))
-    evidence.graph, make_views = _link(dataset, labelled, settings, views, notes)
+    groups = groups_of(records)
+    evidence.graph, linked = _link(dataset, labelled, settings, notes)
+    evidence.homologues, compared = _compare(labelled, groups, settings, views, notes)
+
+    def make_views(known: np.ndarray) -> Views:
+        return {**views, **linked(known), **compared(known)}
+
     if not evidence.view_names:
         raise DataError(" ".join([f"{dataset.source} leaves nothing to learn from.", *notes]))
-    plan, groups = settings.plan(evidence.view_names, len(records)), groups_of(records)
+    plan = settings.plan(evidence.view_names, len(records))
     stack, held_out = fit_stack(plan, make_views, targets, groups, threads, portion(progress, encoded, 1))
     if evidence.attributes:
         _measure_doubts(evidence.attributes, stack, records, make_views(np.ones(len(records), bool)))
@@ -88,12 +96,12 @@ def _encode(
 
 
 def _link(
-    dataset: Dataset, labelled: Labelled, settings: LocalizationSettings, views: Views, notes: list[str]
+    dataset: Dataset, labelled: Labelled, settings: LocalizationSettings, notes: list[str]
 ) -> tuple[Graph | None, ViewMaker]:
-    """The graph to store, and what adds its view to the others."""
+    """The graph to store, and what makes its view."""
     records, classes, targets = labelled
     if not (dataset.edges or any(record.interactions for record in records)):
-        return None, lambda known: views
+        return None, lambda known: {}
     if self_edges := sum(np.count_nonzero(edges.ends[:, 0] == edges.ends[:, 1]) for edges in dataset.edges):
         notes.append(f"Interactions of a gene with itself, left out: {self_edges:,}.")
     graph = Graph.fit(dataset.edges, records, classes, stores_labels=not settings.parameters_only)
@@ -108,9 +116,34 @@ def _link(
 
     def make_views(known: np.ndarray) -> Views:
         """A held-out record's label is hidden from its neighbours too."""
-        return {**views, INTERACTIONS: graph.knowing(contacts.nodes, targets & known[:, None]).view(contacts)}
+        return {INTERACTIONS: graph.knowing(contacts.nodes, targets & known[:, None]).view(contacts)}
 
     return graph.emptied() if settings.parameters_only else informed, make_views
+
+
+def _compare(
+    labelled: Labelled, groups: np.ndarray, settings: LocalizationSettings, views: Views, notes: list[str]
+) -> tuple[Homologues | None, ViewMaker]:
+    """The proteins to store, and what adds their locations to the sequence view of their homologues."""
+    if settings.parameters_only or SEQUENCE not in views:
+        return None, lambda known: {}
+    records, _, targets = labelled
+    rows = np.flatnonzero(views[SEQUENCE].present)
+    rows = rows[:: len(rows) // MOST_PROTEINS + 1]
+    homologues = Homologues(
+        [records[row].id for row in rows], [records[row].sequence for row in rows], targets[rows]
+    )
+    # A group is held out together, so it must not inform its own members in training either.
+    hits = homologues.index.search([record.sequence for record in records], groups, groups[rows])
+    if (related := len(np.unique(hits.queries[hits.evidence > SURE_EVIDENCE]))) < _FEWEST_RELATED:
+        return None, lambda known: {}
+    notes.append(
+        f"{related:,} of {len(records):,} labelled records resemble another. The model stores the sequences "
+        "and labels, to find homologues; --parameters-only leaves them out."
+    )
+    return homologues, lambda known: {
+        SEQUENCE: with_homology(views[SEQUENCE], hits, targets[rows] & known[rows, None])
+    }
 
 
 def _measure_doubts(encoder: AttributeEncoder, stack: Stack, records: list[Record], views: Views) -> None:

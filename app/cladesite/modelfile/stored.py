@@ -48,3 +48,12 @@ def nested(prefix: str, arrays: Arrays) -> Arrays:
     """The arrays that `prefixed` put under a prefix."""
     start = f"{prefix}/"
     return {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}
+
+
+def lines_array(lines: list[str]) -> np.ndarray:
+    """Many short texts as one array of bytes, which loads faster than a JSON list."""
+    return np.frombuffer("".join(f"{line}\n" for line in lines).encode(), np.uint8)
+
+
+def lines_of(array: np.ndarray) -> list[str]:
+    return array.tobytes().decode().split("\n")[:-1]

@@ -1,10 +1,10 @@
 """One row of numbers for a protein: composition, termini, local peaks, motifs and sorting signals."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
+from cladesite.localization.sequence.motifs import COMMON, MOTIFS
 from cladesite.localization.sequence.residues import (
     CHARGE,
     HYDROPATHY,
@@ -15,16 +15,18 @@ from cladesite.localization.sequence.residues import (
     Windows,
     bands,
     composition,
+    groups,
     scale,
 )
 from cladesite.localization.sequence.signals import membrane_segments, signal_peptide, transit_peptide
 
 _BATCH = 128
 _KINDS = ("AG", "ST", "NQH", "DE", "KR", "ILVM", "FWY", "P", "C")
-_KIND_OF = scale(**{letters: place for place, letters in enumerate(_KINDS, 1)}).astype(np.uint8)
+_KIND_OF = groups(*_KINDS)
 _KIND_PAIRS = np.triu_indices(len(_KINDS))
 _SECOND_RESIDUES = np.stack([scale(A=1), scale(G=1), scale(L=1), scale(S=1)], 1)
 _LEADER_RESIDUES = np.stack([scale(R=1), scale(ST=1)], 1)
+_DISORDER = scale(PESQKG=1, WFYILVC=-1)
 _PEAKS = Windows(
     *((INSERTION, width) for width in (7, 12, 25)),  # membrane segments
     (HYDROPATHY, 17),
@@ -35,38 +37,24 @@ _PEAKS = Windows(
     (scale(C=1), 30),  # disulphides
     (scale(CH=1), 24),  # zinc fingers
     (scale(EKQLR=1, GP=-2), 28),  # coiled coils
-    (scale(PESQKG=1, WFYILVC=-1), 36),  # disorder
+    (_DISORDER, 36),
 )
-_RARE_MOTIFS = (
-    rb"[KRHQSA][DENQ]EL-",  # ER retention; a dash is an end of the protein
-    rb"[KH]DEL-",
-    rb"K\w?K\w\w-",  # retrieval to the ER
-    rb"-M\w{0,3}R.?R",
-    rb"[SAC][KRH][LM]-",  # peroxisomal signal 1
-    rb"[SACPTKN][KRHNSQ][LMIF]-",
-    rb"-\w{1,35}?R[LIVQ]..[LIVQHA]..[HQ][LA]",  # peroxisomal signal 2
-    rb"C[AVILMSTC][AVILMSTC]\w-",  # prenylation
-    rb"C(?:C\w{0,3}|.C)-",
-    rb"-MG[^EDRKHPFYW]..[STAGCN][^P]",  # myristoylation
-    rb"KR\w{9,12}K(?:[KR].?[KR]|.[KR][KR])",  # bipartite nuclear signal
-    rb"Y..[LIFMV]\w{0,8}-",  # sorting to endosomes and lysosomes
-    rb"[DE]...L[LI]",
-    rb"C..C\w{12}H...H",  # zinc finger
-    rb"G....GK[ST]",  # P-loop
-    rb"H[RC]D[LIV][KA]",  # protein kinase
-    rb"[IVL]K.E",  # sumoylation
-    rb"P.[DE]..[KR].[RK]",  # mitochondrial carrier
-    rb"F..G.[RH].C.G",  # cytochrome P450
-    rb"L..L.L..N.[LI]",  # leucine-rich repeat
-)
-_COMMON_MOTIFS = (rb"K[KR].[KR]", rb"N[^P][ST]", rb"C..C", rb"[ST]P")
-"""A nuclear signal, glycosylation, metal binding and phosphorylation: their density counts too."""
-_MOTIFS = [re.compile(pattern) for pattern in (*_COMMON_MOTIFS, *_RARE_MOTIFS)]
+_SURROUNDINGS = Windows((INSERTION, 30), (_DISORDER, 30))
+_USUAL_RESIDUES = np.stack(
+    [
+        scale(L=3, AIV=2, FGS=1.5, T=1, CMNPWY=0.5, DEHKQR=0.4),
+        scale(L=2, ADEGIKSV=1.3, FNPRT=1, QY=0.7, CHMW=0.4),
+        scale(ES=2, AGKLP=1.5, DQRT=1.1, INV=0.8, FHMY=0.45, CW=0.2),
+        scale(EPS=2.5, GK=2, AQ=1.4, DLRT=1, NV=0.6, FHIMY=0.3, CW=0.1),
+    ]
+)[:, :UNKNOWN]
+"""About twenty typical residues of each region, added so that a short one looks ordinary."""
 
 
 def sequence_features(sequences: Sequence[str]) -> np.ndarray:
     """No sequence may be empty."""
-    parts = _whole, _pairs, _termini, _peaks, _motifs, transit_peptide, signal_peptide, membrane_segments
+    signals = transit_peptide, signal_peptide, membrane_segments
+    parts = _whole, _regions, _pairs, _termini, _peaks, _motifs, *signals
     rows = []
     for start in range(0, len(sequences), _BATCH):
         proteins = Residues(sequences[start : start + _BATCH])
@@ -87,7 +75,7 @@ def _whole(proteins: Residues) -> list[np.ndarray]:
 
 def _pairs(proteins: Residues) -> list[np.ndarray]:
     """How much commoner than chance two kinds of residue are at 1, 2, and a helical turn of 3 or 4 apart."""
-    kinds, size = _KIND_OF[proteins.codes], len(_KINDS) + 1
+    kinds, size = _KIND_OF.take(proteins.codes), len(_KINDS) + 1
     single = proteins.counts(kinds, size)[:, None, 1:]
     expected = single[..., None] * single[:, :, None] / proteins.lengths[:, None, None, None]
     counts = [proteins.counts(kinds[:-apart] * size + kinds[apart:], size**2) for apart in (1, 2, 3, 4)]
@@ -122,9 +110,17 @@ def _peaks(proteins: Residues) -> list[np.ndarray]:
     return [peaks.T.reshape(len(proteins), 4, -1)[:, :3]]
 
 
+def _regions(proteins: Residues) -> list[np.ndarray]:
+    """The size and composition of what is in a membrane, folded, loose and disordered."""
+    insertion, disorder = _SURROUNDINGS.means(proteins.codes)
+    regions = (insertion <= -0.75) * (np.uint8(1) + (disorder > 0.05) + (disorder > 0.3))
+    counts = proteins.counts(regions * (UNKNOWN + 1) + proteins.codes, len(_USUAL_RESIDUES) * (UNKNOWN + 1))
+    counts = counts.reshape(len(proteins), -1, UNKNOWN + 1)[..., :UNKNOWN]
+    sizes = counts.sum(2)
+    shares = (counts + _USUAL_RESIDUES) / (sizes[..., None] + _USUAL_RESIDUES.sum(1, keepdims=True))
+    return [shares, np.log1p(sizes), sizes / proteins.lengths[:, None]]
+
+
 def _motifs(proteins: Residues) -> list[np.ndarray]:
-    counts = np.zeros((len(proteins), len(_MOTIFS)))
-    for column, motif in enumerate(_MOTIFS):
-        if places := [match.start() for match in motif.finditer(proteins.letters)]:
-            counts[:, column] = proteins.tally(places)
-    return [np.log1p(counts), counts[:, : len(_COMMON_MOTIFS)] / proteins.lengths[:, None]]
+    counts = MOTIFS.counts(proteins)
+    return [np.log1p(counts), counts[:, : len(COMMON)] / proteins.lengths[:, None]]

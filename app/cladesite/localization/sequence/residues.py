@@ -1,8 +1,11 @@
 """Proteins as one array of small integers, and the properties of amino acids."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
+
+from cladesite.compiled import kernel
 
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 UNKNOWN = len(AMINO_ACIDS)
@@ -20,6 +23,11 @@ def scale(**values: float) -> np.ndarray:
     return table
 
 
+def groups(*members: str) -> np.ndarray:
+    """Each code's group, counted from 1; 0 for an unknown residue."""
+    return scale(**{letters: place for place, letters in enumerate(members, 1)}).astype(np.uint8)
+
+
 HYDROPATHY = scale(
     I=4.5, V=4.2, L=3.8, F=2.8, C=2.5, M=1.9, A=1.8, G=-0.4, T=-0.7, S=-0.8, W=-0.9, Y=-1.3, P=-1.6, H=-3.2,
     DENQ=-3.5, K=-3.9, R=-4.5,
@@ -35,6 +43,7 @@ CHARGE = scale(KR=1, DE=-1)
 PROPERTIES = np.stack([HYDROPATHY / 3, CHARGE, scale(AGS=1), scale(P=1), scale(FWY=1)], 1)
 _HEAD = 100
 _BAND = 5
+_BANDED = PROPERTIES[:, :2] / _BAND
 
 
 class Residues:
@@ -42,35 +51,32 @@ class Residues:
 
     def __init__(self, sequences: Sequence[str]) -> None:
         gap = "-" * GAP
-        self.letters = (gap + gap.join(sequences) + gap).encode()
-        self.codes = np.frombuffer(self.letters.translate(_CODES), np.uint8)
-        self.within = np.frombuffer(self.letters, np.uint8) != ord("-")
+        letters = bytearray(gap + gap.join(sequences) + gap, "ascii")
+        self.codes = np.frombuffer(letters.translate(_CODES), np.uint8)
+        self.within = np.frombuffer(letters, np.uint8) != ord("-")
         self.lengths = np.array([len(sequence) for sequence in sequences])
         self.stops = np.cumsum(self.lengths + GAP)
         self.starts = self.stops - self.lengths
-        # Each protein owns the half of a gap that is next to it.
-        spans = self.lengths + GAP
-        spans[0] += GAP // 2
-        spans[-1] += GAP // 2
-        self.owners = np.arange(len(sequences)).repeat(spans)
-        self.head = self.around(self.starts, 0, _HEAD)
 
     def __len__(self) -> int:
         return len(self.lengths)
 
+    @cached_property
+    def head(self) -> np.ndarray:
+        return self.around(self.starts, 0, _HEAD)
+
     def around(self, anchors: np.ndarray, first: int, stop: int) -> np.ndarray:
         """(proteins, positions): the codes at offsets from each anchor, and unknown beyond its protein."""
         places = anchors[:, None] + np.arange(first, stop)
-        return self.codes[np.minimum(np.maximum(places, self.starts[:, None] - 1), self.stops[:, None])]
+        return self.codes.take(np.minimum(np.maximum(places, self.starts[:, None] - 1), self.stops[:, None]))
 
     def counts(self, values: np.ndarray, size: int) -> np.ndarray:
         """(proteins, size): how often each protein has each value, given one for each position."""
-        cells = self.owners[: len(values)] * size + values
-        return np.bincount(cells, minlength=len(self) * size).reshape(-1, size)
+        return _count(values, self.starts, self.stops, size)
 
-    def tally(self, places: np.ndarray | list[int]) -> np.ndarray:
-        """How many of these positions each protein has."""
-        return np.bincount(self.owners[places], minlength=len(self))
+    def tally(self, places: np.ndarray) -> np.ndarray:
+        """How many of these sorted positions each protein has."""
+        return places.searchsorted(self.stops) - places.searchsorted(self.starts)
 
 
 class Windows:
@@ -79,25 +85,44 @@ class Windows:
     def __init__(self, *windows: tuple[np.ndarray, int]) -> None:
         # Whole numbers sum exactly, so a protein's neighbours in the batch leave no trace.
         self._hundredths = np.array([100 * values for values, _ in windows]).round().astype(np.int32)
-        self._widths = [width for _, width in windows]
-        self._divisors = 100 * np.array(self._widths, np.float32)[:, None]
+        self._widths = np.array([width for _, width in windows])
 
     def means(self, codes: np.ndarray) -> np.ndarray:
         """(windows, positions): each scale's mean over the window centred on each position."""
-        sums = self._hundredths.take(codes, axis=1).cumsum(1, dtype=np.int32)
-        means = np.zeros(sums.shape, np.float32)
-        for row, width in enumerate(self._widths):
-            means[row, width // 2 + 1 : width // 2 + 1 - width] = sums[row, width:] - sums[row, :-width]
-        return np.divide(means, self._divisors, out=means)
+        means = np.zeros((len(self._widths), len(codes)), np.float32)
+        _slide(codes, self._hundredths, self._widths, means)
+        return means
 
 
 def composition(codes: np.ndarray) -> np.ndarray:
     """The share of each amino acid in each row of codes."""
-    cells = codes + (UNKNOWN + 1) * np.arange(len(codes))[:, None]
-    counts = np.bincount(cells.ravel(), minlength=(UNKNOWN + 1) * len(codes))
-    return counts.reshape(len(codes), -1)[:, :UNKNOWN] / codes.shape[1]
+    bounds = np.arange(len(codes) + 1) * codes.shape[1]
+    return _count(codes.ravel(), bounds[:-1], bounds[1:], UNKNOWN + 1)[:, :UNKNOWN] / codes.shape[1]
 
 
 def bands(codes: np.ndarray) -> np.ndarray:
     """The mean hydropathy and charge of each run of five codes in each row."""
-    return (PROPERTIES[codes.reshape(len(codes), -1, _BAND), :2].sum(2) / _BAND).reshape(len(codes), -1)
+    runs = codes.reshape(len(codes), -1, _BAND)
+    return _BANDED.take(runs.transpose(2, 0, 1), axis=0).sum(0).reshape(len(codes), -1)
+
+
+@kernel
+def _count(values: np.ndarray, starts: np.ndarray, stops: np.ndarray, size: int) -> np.ndarray:
+    counts = np.zeros((len(starts), size), np.float32)
+    for row in range(len(starts)):
+        for value in values[starts[row] : stops[row]]:
+            counts[row, value] += 1
+    return counts
+
+
+@kernel
+def _slide(codes: np.ndarray, hundredths: np.ndarray, widths: np.ndarray, means: np.ndarray) -> None:
+    for row in range(len(widths)):
+        values, width = hundredths[row], widths[row]
+        entering, centred, factor = codes[width:], means[row, width // 2 + 1 :], np.float32(0.01 / width)
+        total = 0
+        for code in codes[:width]:
+            total += values[code]
+        for place in range(len(entering)):
+            total += values[entering[place]] - values[codes[place]]
+            centred[place] = np.float32(total) * factor

@@ -59,7 +59,7 @@ function reasons({ localization, reasons: { votes, factors } }) {
   ]);
   const largest = Math.max(0.1, ...factors.map(({ effect }) => Math.abs(effect)));
   const weighed = factors.map(({ kind, name, value, effect }) => [
-    [h("b", name), " ", h(kind === "sequence" ? "code" : "span", value)],
+    [kind === "homologue" ? "Resembles " : "", h("b", name), " ", h(kind === "sequence" ? "code" : "span", value)],
     h(effect > 0 ? "div" : "div.against", meter(Math.abs(effect) / largest, signed(100 * effect, 1))),
   ]);
   return card(
