@@ -1,5 +1,7 @@
 """A site's score depends on its sequence alone: not on strand, case, batching, blocks or threads."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ from cladesite.errors import DataError, UsageError
 from cladesite.evaluation.calibration import sigmoid
 from cladesite.formats.fasta import read_dna
 from cladesite.splice import blocks, dna
+from cladesite.splice.sampling import spread_sample
 from cladesite.splice.sites import Introns, Sites
 from cladesite.splice.structure.generalizer import Generalizer
 
@@ -117,3 +120,15 @@ def test_a_like_composition_does_not_choose_a_node_that_finds_no_genes(workspace
     _, starter = workspace.models.splice("eukaryotes")
     simulated = [dna.encode(record.letters) for record in read_dna(example / "new/Beta_nova.fa")]
     assert starter.choose_node(simulated) == "Eukaryota"
+
+
+@pytest.mark.parametrize("organism", ["Apis_mellifera", "Ustilago_maydis"])
+def test_an_unseen_organism_is_not_served_by_a_stranger_of_like_composition(workspace, shared_data, organism):
+    _, starter = workspace.models.splice("eukaryotes")
+    own = starter.tree.lineage(organism)[1:]
+    others = {name: node for name, node in starter.level0.nodes.items() if name not in own}
+    unaware = replace(starter, level0=starter.level0._replace(nodes=others))
+    contigs = [
+        dna.encode(each.letters) for each in read_dna(shared_data / f"splice/genomes/{organism}.fa.gz")
+    ]
+    assert unaware.choose_node(spread_sample(contigs)) == "Eukaryota"

@@ -21,7 +21,8 @@ from cladesite.splice.svm.models import SiteSvms
 _SCANNERS_KEPT = 64
 _FEWEST_BASES_TO_PARSE, _MOST_BASES_TO_PARSE = 2_000, 100_000
 _SHORTLIST = 5
-_COMPOSITION_WEIGHT = 0.15
+_SITE_WEIGHT, _COMPOSITION_WEIGHT = 5, 0.05
+"""Splice signals tell relatives best: an unrelated genome can have the same composition and codons."""
 
 
 @dataclass(eq=False)
@@ -64,14 +65,14 @@ class SpliceModel:
         bases = sum(map(len, sample))
         if self.generalizer is None or bases < _FEWEST_BASES_TO_PARSE:
             return nodes[int(np.argmax(fits))]
-        # Unrelated genomes can share a composition, so the closest few, and the root, look for genes too.
+        # The closest few in composition, and the root, look for genes.
         share = min(_MOST_BASES_TO_PARSE / bases, 1)
         batch = pack([codes[: int(np.ceil(share * len(codes)))] for codes in sample], self.level0.flank)
         shortlist = np.union1d([0], np.argsort(-fits, kind="stable")[:_SHORTLIST])
-        evidence = np.array([self.scanner(nodes[row]).gene_evidence(batch) for row in shortlist])
-        # Composition cannot speak for a node that sees no genes, and even fewer than the root.
-        scores = np.where(evidence < min(evidence[0], 0), -np.inf, evidence)
-        return nodes[shortlist[np.argmax(scores + _COMPOSITION_WEIGHT * share * fits[shortlist])]]
+        genes, sites = np.transpose([self.scanner(nodes[row]).gene_evidence(batch) for row in shortlist])
+        scores = genes + _SITE_WEIGHT * sites + _COMPOSITION_WEIGHT * share * fits[shortlist]
+        # Nothing can speak for a node that sees no genes, and even fewer than the root.
+        return nodes[shortlist[np.argmax(np.where(genes < min(genes[0], 0), -np.inf, scores))]]
 
     @cached_property
     def _composition_table(self) -> np.ndarray:

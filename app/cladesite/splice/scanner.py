@@ -45,9 +45,11 @@ class Scanner:
         """What the site models alone say."""
         return self._predictor.site_log_odds(batch, candidates)
 
-    def gene_evidence(self, batch: Batch) -> float:
-        """The log-odds that this node's genes, rather than its background alone, made the sequence."""
-        return float(self._predictor.context(batch, self.candidates(batch)).parse.totals.sum())
+    def gene_evidence(self, batch: Batch) -> tuple[float, float]:
+        """The log-odds of this node's genes against its background, and of those genes' sites alone."""
+        context = self._predictor.context(batch, self.candidates(batch))
+        likely = context.likely
+        return float(context.parse.totals.sum()), float(likely.posteriors.sum(axis=1) @ likely.evidence)
 
     def candidates(self, batch: Batch) -> Candidates:
         """Those of the kinds that the model knows."""
