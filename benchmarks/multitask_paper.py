@@ -1,7 +1,7 @@
 """The multitask paper's table, and the six window sets. Run by `python -m benchmarks.papers`."""
 
 import csv
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -30,8 +30,9 @@ from cladesite.splice.windows.table import read_windows
 METHODS = ("plain", "union", "multikernel", "pairwise", "hierarchical")
 PAPER_TOY = (0.655, 0.673, 0.696, 0.693, 0.695)
 PAPER_SPLICING = (0.469, 0.505, 0.545, 0.532, 0.563)
-TOY_SEEDS, GENOME_SEEDS, WINDOW_SEEDS = 10, 5, 5
-CROSS_VALIDATED = {"cost", "reach", "ridge"}
+TOY_SEEDS, WINDOW_SEEDS = 10, 5
+GENOME_SEEDS = range(5, 10)
+CROSS_VALIDATED = {"cost", "relief", "reach", "ridge"}
 WINDOW_SETS = SPLICE / "benchmarks"
 
 
@@ -42,17 +43,17 @@ def mean_over_tasks(metric: Callable, svms: SiteSvms, test: SiteExamples) -> flo
     )
 
 
-def print_methods(figures: np.ndarray, published: tuple[float, ...]) -> None:
+def print_methods(names: Iterable[str], figures: np.ndarray, published: Iterable[float]) -> None:
     """`figures` has a row for each method and a column for each seed."""
     print_table(
         ["Method", "The paper", "Ours", "Over Plain", "Over Union"],
         (
             [
-                method,
+                name,
                 paper,
                 *(f"{mean_interval(values):.3f}" for values in (own, own - figures[0], own - figures[1])),
             ]
-            for method, paper, own in zip(METHODS, published, figures, strict=True)
+            for name, paper, own in zip(names, published, figures, strict=True)
         ),
     )
 
@@ -68,26 +69,32 @@ def toy() -> None:
             svms = fit_site_svms(toy_data.KERNEL, training, toy_data.TREE, settings, seed)
             figures[row, seed] = mean_over_tasks(auroc, svms, test)
     print(f"Toy data: auROC, mean and 95% interval over {TOY_SEEDS} seeds.\n")
-    print_methods(figures, PAPER_TOY)
+    print_methods(METHODS, figures, PAPER_TOY)
 
 
 def genome_table(title: str, kernels: list[SiteKernel]) -> None:
-    """Costs are cross-validated on the first seed's training donors, and kept for the other fits."""
-    figures = np.zeros((len(METHODS), GENOME_SEEDS))
+    """Settings are cross-validated on the first seed's training donors, and kept for the other fits."""
+    names = [*METHODS, "hierarchical, no relief"]
+    figures = np.zeros((len(names), len(GENOME_SEEDS)))
     settings = [SvmSettings(method, cost="cv") for method in METHODS]
-    for (kind, kernel), seed in product(enumerate(kernels), range(GENOME_SEEDS)):
+    for (kind, kernel), (column, seed) in product(enumerate(kernels), enumerate(GENOME_SEEDS)):
         training, test = (
             drawn_examples(part, kind, kernel, count, 100, seed)
             for part, count in zip(parts(), (10_000, 6_000), strict=True)
         )
+        fitted = []
         for row, own in enumerate(settings):
-            svms = fit_site_svms(kernel, training, TREE, own, seed)
-            figures[row, seed] += mean_over_tasks(average_precision, svms, test) / len(kernels)
-            chosen = svms.details(TREE.tips[0])
+            fitted.append(fit_site_svms(kernel, training, TREE, own, seed))
+            chosen = fitted[-1].details(TREE.tips[0])
             settings[row] = replace(own, **{key: chosen[key] for key in chosen.keys() & CROSS_VALIDATED})
-    print(f"Shared genomes at 1:100, {title}: auPRC, mean and 95% interval over {GENOME_SEEDS} seeds.\n")
-    print_methods(figures, PAPER_SPLICING)
-    print("Costs:", ", ".join(f"{own.method} {own.cost}" for own in settings), end="\n\n")
+        fitted.append(fit_site_svms(kernel, training, TREE, replace(settings[-1], relief=0), seed))
+        figures[:, column] += [
+            mean_over_tasks(average_precision, svms, test) / len(kernels) for svms in fitted
+        ]
+    print(f"Shared genomes at 1:100, {title}: auPRC, mean and 95% interval over {len(GENOME_SEEDS)} seeds.\n")
+    print_methods(names, figures, [*PAPER_SPLICING, PAPER_SPLICING[-1]])
+    costs = ", ".join(f"{own.method} {own.cost}" for own in settings)
+    print(f"Costs: {costs}. Relief: {settings[-1].relief}\n")
 
 
 def genomes() -> None:

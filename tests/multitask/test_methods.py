@@ -62,6 +62,18 @@ def test_hierarchical_plain_and_union_solve_their_primals(solver):
     assert fitted("union") == pytest.approx(np.array([root_margins] * 3), abs=0.02)
 
 
+def test_relief_lowers_the_margin_that_an_ancestors_support_vectors_must_reach():
+    fits = fit_tasks(TASKS, replace(EXACT, relief=0.3))
+    root, rows = fits["root"], TASK == 2
+    weights, bias = cvxpy.Variable(ONE_HOT.shape[1]), cvxpy.Variable()
+    inherited = TASKS.features.dot(ROWS, root.weights) + ONE_HOT @ weights + bias
+    needed = 1 - 0.3 * np.abs(root.coefficients) / COST
+    loss = cvxpy.sum(cvxpy.pos(needed - cvxpy.multiply(SIGNS, inherited))[rows])
+    cvxpy.Problem(cvxpy.Minimize(cvxpy.sum_squares(weights) / 2 + COST * loss)).solve(cvxpy.CLARABEL)
+    assert fits["C"].margins(TASKS) == pytest.approx(inherited.value, abs=0.02)
+    assert fits["C"].margins(TASKS) != pytest.approx(fit_tasks(TASKS, EXACT)["C"].margins(TASKS), abs=0.05)
+
+
 @each_solver
 def test_multikernel_is_an_svm_with_the_extended_kernel(solver):
     settings = replace(EXACT, method="multikernel", solver=solver)

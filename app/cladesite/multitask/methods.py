@@ -11,7 +11,11 @@ from cladesite.multitask.top_down import fit_top_down, plan
 from cladesite.progress import Progress, portion, silent
 
 _COUPLED = {"multikernel": fit_multikernel, "pairwise": fit_pairwise}
-_COUPLINGS = {"multikernel": ("reach", (0.5, 1.0, 2.0, 4.0)), "pairwise": ("ridge", (0.3, 0.1, 0.03))}
+_COUPLINGS = {
+    "hierarchical": ("relief", (0.0, 0.08, 0.15, 0.25)),
+    "multikernel": ("reach", (0.5, 1.0, 2.0, 4.0)),
+    "pairwise": ("ridge", (0.3, 0.1, 0.03)),
+}
 _SEARCH_SHARE = 0.9  # of the work, when costs are cross-validated
 
 

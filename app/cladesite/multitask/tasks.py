@@ -47,9 +47,8 @@ class Fit:
     """How it was fitted, as plain values."""
     coefficients: np.ndarray | None = None
     """The dual solution, from which a similar fit to the same examples can start."""
-
     seen: tuple[np.ndarray, np.ndarray] | None = None
-    """The rows that it was fitted to and their margins, which spares its children a pass over them."""
+    """The rows that it was fitted to and their margins, relief included, for its children to start from."""
 
     def margins(self, tasks: Tasks) -> np.ndarray:
         if self.seen:
@@ -69,9 +68,10 @@ def fit_svm(
     weights, bias = solution.weights[0], solution.bias
     if prior:
         weights, bias = weights + prior.weights, bias + prior.bias
-    return Fit(
-        weights, bias, describe(problem, solution), solution.coefficients, (tasks.rows, solution.margins)
-    )
+    # Without relief, every level down the tree bends again to the same few hard examples.
+    relieved = solution.margins + settings.relief * solution.coefficients / cost
+    details = describe(problem, solution) | ({"relief": settings.relief} if settings.has_clades else {})
+    return Fit(weights, bias, details, solution.coefficients, (tasks.rows, relieved))
 
 
 def describe(problem: Problem, solution: Solution) -> dict[str, Any]:
