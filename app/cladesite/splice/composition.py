@@ -28,7 +28,19 @@ def gc_content(counts: np.ndarray) -> float:
     return float(bases[[C, G]].sum() / bases.sum())
 
 
-def log_chances(counts: np.ndarray) -> np.ndarray:
-    """The log-probability of each word's last base, given the others."""
-    by_context = counts.reshape(-1, 4) + 1
-    return np.log(by_context / by_context.sum(axis=1, keepdims=True)).ravel()
+class Signatures:
+    """Genomes' Markov chains, to tell which of them a sample is like."""
+
+    def __init__(self, counts: np.ndarray) -> None:
+        by_context = counts.reshape(len(counts), -1, 4).astype(np.float32) + 1
+        self._preferences = by_context / by_context.sum(axis=1, keepdims=True)
+        self._logs = np.log(self._preferences).reshape(len(counts), -1)
+
+    def fits(self, sample: np.ndarray) -> np.ndarray:
+        """Log-likelihoods, but for a constant, once each chain is bent to the sample's own GC content.
+
+        GC content varies along a genome more than it does between relatives.
+        """
+        by_context = sample.reshape(-1, 4)
+        totals = self._preferences @ (by_context.sum(axis=0) + 1).astype(np.float32)
+        return self._logs @ sample - np.log(totals) @ by_context.sum(axis=1)

@@ -10,7 +10,7 @@ from cladesite.errors import DataError, listing
 from cladesite.modelfile import Member, StoredModel, nested, prefixed
 from cladesite.multitask.phylogeny import Phylogeny
 from cladesite.splice.batch import pack
-from cladesite.splice.composition import count_composition, log_chances
+from cladesite.splice.composition import Signatures, count_composition
 from cladesite.splice.dna import KINDS
 from cladesite.splice.nodes import NodeModel
 from cladesite.splice.predictor import Level0
@@ -20,8 +20,10 @@ from cladesite.splice.svm.models import SiteSvms
 
 _SCANNERS_KEPT = 64
 _FEWEST_BASES_TO_PARSE, _MOST_BASES_TO_PARSE = 2_000, 100_000
-_SHORTLIST = 5
-_SITE_WEIGHT, _COMPOSITION_WEIGHT = 5, 0.05
+_ROOT_HEAD_START = 20
+"""The root serves any organism fairly well, and the wrong clade does not."""
+_SHORTEST_LIST, _BASES_FOR_ONE_MORE = 3, 20_000
+_SITE_WEIGHT, _COMPOSITION_WEIGHT = 5, 0.15
 """Splice signals tell relatives best: an unrelated genome can have the same composition and codons."""
 
 
@@ -61,22 +63,24 @@ class SpliceModel:
     def choose_node(self, sample: list[np.ndarray]) -> str:
         """The node that best fits these stretches of sequence."""
         nodes = list(self.level0.nodes)
-        fits = self._composition_table @ count_composition(pack(sample, 1).codes)
+        fits = self._signatures.fits(count_composition(pack(sample, 1).codes))
+        fits[0] += _ROOT_HEAD_START * self.has_clades
         bases = sum(map(len, sample))
         if self.generalizer is None or bases < _FEWEST_BASES_TO_PARSE:
             return nodes[int(np.argmax(fits))]
         # The closest few in composition, and the root, look for genes.
         share = min(_MOST_BASES_TO_PARSE / bases, 1)
         batch = pack([codes[: int(np.ceil(share * len(codes)))] for codes in sample], self.level0.flank)
-        shortlist = np.union1d([0], np.argsort(-fits, kind="stable")[:_SHORTLIST])
+        count = _SHORTEST_LIST + batch.bases // _BASES_FOR_ONE_MORE
+        shortlist = np.union1d([0], np.argsort(-fits, kind="stable")[:count])
         genes, sites = np.transpose([self.scanner(nodes[row]).gene_evidence(batch) for row in shortlist])
         scores = genes + _SITE_WEIGHT * sites + _COMPOSITION_WEIGHT * share * fits[shortlist]
         # Nothing can speak for a node that sees no genes, and even fewer than the root.
         return nodes[shortlist[np.argmax(np.where(genes < min(genes[0], 0), -np.inf, scores))]]
 
     @cached_property
-    def _composition_table(self) -> np.ndarray:
-        return np.array([log_chances(node.composition) for node in self.level0.nodes.values()])
+    def _signatures(self) -> Signatures:
+        return Signatures(np.array([node.composition for node in self.level0.nodes.values()]))
 
     def scanner(self, node: str, context: bool = True) -> Scanner:
         """For a trained node. A model of site SVMs alone has no context to use."""
