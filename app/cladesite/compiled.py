@@ -1,26 +1,49 @@
 """Compiling kernels, and running them on threads."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., object])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def kernel(function: Function) -> Function:
+class _QuickCache(FunctionCache):
+    """Loads a kernel without first importing all that compiling needs, a quarter of a short command."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
+def kernel(function: Function, fastmath: Collection[str] = ()) -> Function:
     """Compile a serial kernel that frees the GIL; `parallel=True` is unsafe under a threaded server."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=set(fastmath) or False)(function)
+    compiled._cache = _QuickCache(function)
+    return cast(Function, compiled)
 
 
 def vector_kernel(function: Function) -> Function:
     """A kernel whose sums may be reordered, so that its loops use vector instructions."""
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
-    return cast(Function, compiler(function))
+    return kernel(function, fastmath=("reassoc", "contract"))
+
+
+@kernel
+def count_below(ascending: np.ndarray, value: int) -> int:
+    """For kernels, in which `np.searchsorted` would make every process import SciPy's linear algebra."""
+    low, high = 0, len(ascending)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ascending[middle] < value else (low, middle)
+    return low
 
 
 def thread_count(threads: int | None) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cladesite.compiled import kernel
+from cladesite.compiled import count_below, kernel
 from cladesite.localization.sequence.residues import AMINO_ACIDS, UNKNOWN, Residues, groups
 
 MOST_HITS = 50
@@ -145,7 +145,7 @@ def _align(
             score = _segment_score(query, here, codes, places[entry], scores)
             if score > 0:
                 extended[diagonal % _RECENT_DIAGONALS] = diagonal
-                target = np.searchsorted(stops, places[entry], side="right")
+                target = count_below(stops, places[entry])
                 if not best[target]:
                     touched[count], count = target, count + 1
                 best[target] = max(best[target], score)

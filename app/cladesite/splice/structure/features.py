@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cladesite.compiled import kernel
+from cladesite.compiled import count_below, kernel
 from cladesite.splice.batch import Batch, Candidates
 from cladesite.splice.dna import DONOR, PLUS, C, G, N, T
 from cladesite.splice.structure.content import LANE_TRACK, UNIT
@@ -140,7 +140,7 @@ def _coding_odds(lane: int, start: int, stop: int, content: np.ndarray) -> float
 @kernel
 def _site_at(sites: Candidates, boundary: int, strand: int, joint: int) -> int:
     """The row of the site that is this joint, or -1."""
-    row = int(np.searchsorted(sites.boundary, boundary))
+    row = count_below(sites.boundary, boundary)
     while joint >= DONORS and row < len(sites.kind) and sites.boundary[row] == boundary:
         if sites.strand[row] == strand and sites.kind[row] == (joint >= ACCEPTORS):
             return row
@@ -190,7 +190,7 @@ def _gene_mass(
     sums = np.zeros((len(evidence), len(_GENE_REACH), 4))
 
     def spread(place: float, strand: int, column: int, amount: float, strength: float) -> None:
-        site = np.searchsorted(sites.boundary, np.int64(place) - _GENE_REACH[-1])
+        site = count_below(sites.boundary, np.int64(place) - _GENE_REACH[-1])
         while site < len(evidence) and sites.boundary[site] <= place + _GENE_REACH[-1]:
             if sites.strand[site] == strand and stretch[site, 0] <= place <= stretch[site, 1]:
                 downstream = (place - sites.boundary[site]) * (1 - 2 * strand)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cladesite.compiled import kernel
+from cladesite.compiled import count_below, kernel
 from cladesite.splice.batch import Candidates
 from cladesite.splice.dna import DONOR
 from cladesite.splice.variants import EVENTS, MEASURES
@@ -43,8 +43,8 @@ def within_reach(
     count, reach = 0, distance + 1
     for window in range(len(bounds)):
         start, stop = bounds[window, 0] + margin, bounds[window, 1] - margin
-        first = np.searchsorted(candidates.boundary, start - reach)
-        for row in range(first, np.searchsorted(candidates.boundary, stop + reach + 1)):
+        first = count_below(candidates.boundary, start - reach)
+        for row in range(first, count_below(candidates.boundary, stop + reach + 1)):
             boundary, intron_follows = (
                 candidates.boundary[row],
                 candidates.strand[row] == candidates.kind[row],
@@ -95,7 +95,7 @@ def _raise_known(
 ) -> None:
     """Lift each annotated site, and the same site in the alternate window, by one factor."""
     end = origin + sizes[0] + slide + 2 * reach + 1
-    for key in known_cuts[np.searchsorted(known_cuts, 2 * origin) : np.searchsorted(known_cuts, 2 * end)]:
+    for key in known_cuts[count_below(known_cuts, 2 * origin) : count_below(known_cuts, 2 * end)]:
         cut, intron_follows = key // 2 - origin, key % 2
         from_left, from_right = _same_cuts(cut, sizes[0], sizes[1], slide, reach)
         for strand in range(2):
