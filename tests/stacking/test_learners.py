@@ -10,6 +10,7 @@ from cladesite.stacking.catalogue import GENERALIZERS, LEARNERS, PREDICTORS
 from cladesite.stacking.examples import Examples, softmax
 from cladesite.stacking.forest import Forest
 from cladesite.stacking.learners import perceptron, similarity
+from cladesite.stacking.learners.products import product
 from cladesite.stacking.relevance import relevance_scales
 
 
@@ -51,6 +52,14 @@ def test_two_classes_of_three_are_not_confused(name, blobs):
 @pytest.mark.parametrize("name", GENERALIZERS)
 def test_every_generalizer_learns(name):
     assert accuracy(GENERALIZERS[name](opinions(300, [2, 2, 0.5])), opinions(300, [2, 2, 0.5], 1)) > 0.8
+
+
+@pytest.mark.parametrize("filled", [0, 0.05, 1])
+def test_a_product_is_the_same_however_sparse(filled):
+    random = np.random.default_rng(0)
+    features, matrix = (random.normal(size=shape).astype(np.float32) for shape in [(9, 70), (70, 13)])
+    features *= random.random(features.shape) < filled
+    assert product(features, matrix) == pytest.approx(features @ matrix, abs=1e-5)
 
 
 def test_exported_forests_match_scikit_learn(blobs):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cladesite.stacking.examples import Examples, softmax
+from cladesite.stacking.learners.products import product
 
 HIDDEN_UNITS = 256
 INPUT_DROPOUT, HIDDEN_DROPOUT = 0.35, 0.5
@@ -21,7 +22,7 @@ class Perceptron:
     output_bias: np.ndarray
 
     def predict(self, features: np.ndarray) -> np.ndarray:
-        units = np.maximum(features @ self.hidden + self.hidden_bias, 0)
+        units = np.maximum(product(features, self.hidden) + self.hidden_bias, 0)
         return softmax(units @ self.output + self.output_bias)
 
 

@@ -1,11 +1,12 @@
 """Learners that compare a row with stored training rows."""
 
+import itertools
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
 from cladesite.stacking.examples import Examples, normalised, softmax
+from cladesite.stacking.learners.products import product
 
 MOST_ROWS = 12_000
 """The kernel matrix then takes 0.6 GB."""
@@ -21,7 +22,7 @@ def stored_rows(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def squared_distances(features: np.ndarray, stored: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    distances = (-2 * features) @ stored
+    distances = product(-2 * features, stored)
     distances += lengths
     distances += np.square(features).sum(1, keepdims=True)
     return np.maximum(distances, 0, out=distances)
@@ -90,7 +91,7 @@ def _tuned(sample: Examples) -> tuple[float, float, float]:
     distances = squared_distances(stored.T, stored, lengths)
     typical = max(float(distances.mean()), 1e-3)
     losses = {}
-    for width, ridge in product(_WIDTHS, _RIDGES):
+    for width, ridge in itertools.product(_WIDTHS, _RIDGES):
         gram = _gaussian(distances.copy(), width / typical) + ridge * np.eye(len(sample), dtype=np.float32)
         inverse = inv(gram, check_finite=False)
         left_out = sample.targets - inverse @ (sample.targets - sample.prior) / np.diag(inverse)[:, None]
