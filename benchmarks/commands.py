@@ -86,23 +86,7 @@ def write_bed12(annotation: Path, path: Path) -> None:
     with path.open("w") as file:
         for contig, strand, exons, coding, _, gene in read_annotation(annotation).transcripts:
             start, stop = exons[0][0], exons[-1][1]
-            sizes, offsets = (
-                ",".join(str(b - a) for a, b in exons),
-                ",".join(str(a - start) for a, _ in exons),
-            )
-            thick = coding or (start, stop)
-            print(
-                contig,
-                start,
-                stop,
-                gene,
-                0,
-                strand,
-                *thick,
-                0,
-                len(exons),
-                sizes,
-                offsets,
-                sep="\t",
-                file=file,
-            )
+            sizes = ",".join(str(last - first) for first, last in exons)
+            offsets = ",".join(str(first - start) for first, _ in exons)
+            cells = contig, start, stop, gene, 0, strand, *(coding or (start, stop)), 0, len(exons)
+            print(*cells, sizes, offsets, sep="\t", file=file)

@@ -28,19 +28,7 @@ def large_genome(run: Bench) -> tuple[str, str]:
             for contig, strand, exons, _ in genome.transcripts:
                 name, parent = f"{genome.names[contig]}.{copy}", f"Parent=t{next(numbers)}"
                 for start, stop in exons:
-                    print(
-                        name,
-                        ".",
-                        "exon",
-                        start + 1,
-                        stop,
-                        ".",
-                        "+-"[strand],
-                        ".",
-                        parent,
-                        sep="\t",
-                        file=file,
-                    )
+                    file.write(f"{name}\t.\texon\t{start + 1}\t{stop}\t.\t{'+-'[strand]}\t.\t{parent}\n")
     return (
         f"One 100 Mb genome, {len(copies) * len(genome.introns):,} introns",
         "--genome worm large.fa large.gff3",

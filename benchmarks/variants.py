@@ -50,19 +50,7 @@ def cladesite_changes(run: Bench, genes: list[Minigene], annotated: bool) -> lis
             print(name, at + 1, name, row["ref"], row["alt"], sep="\t", file=vcf)
             # The flanking exons lie outside the sequence; one base at each end stands in for them.
             for first, last in (1, 1), (start + 1, stop), (len(letters), len(letters)):
-                print(
-                    name,
-                    ".",
-                    "exon",
-                    first,
-                    last,
-                    ".",
-                    row["strand"],
-                    ".",
-                    f"Parent={name}",
-                    sep="\t",
-                    file=gtf,
-                )
+                gtf.write(f"{name}\t.\texon\t{first}\t{last}\t.\t{row['strand']}\t.\tParent={name}\n")
     annotation = "--annotation exons.gtf" if annotated else ""
     run.cladesite(
         f"variants exons.vcf --genome exons.fa --organism Homo_sapiens --format tsv -o out {annotation}"
@@ -121,13 +109,13 @@ def vexseq(run: Bench) -> None:
     print_table(header, ((name, correlation(np.array(values))) for name, values in predictions.items()))
 
 
-def write_vcf(path: Path, letters: bytes) -> None:
+def write_vcf(path: Path, letters: bytes, count: int) -> None:
     """Sorted, with one sample, and one indel in eight as in a human genome."""
     rng = np.random.default_rng(0)
     text = letters.decode().upper()
     with path.open("w") as file:
         file.write("##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tsample\n")
-        for number, at in enumerate(np.sort(rng.integers(len(text) - 9, size=VARIANTS)).tolist()):
+        for number, at in enumerate(np.sort(rng.integers(len(text) - 9, size=count)).tolist()):
             ref, alt = text[at], "CA"[text[at] == "C"]
             if number % 8 == 0:
                 ref, alt = (text[at : at + 4], ref) if number % 16 else (ref, ref + "TG")
@@ -137,7 +125,7 @@ def write_vcf(path: Path, letters: bytes) -> None:
 def speed(run: Bench) -> None:
     letters = b"".join(real_dna(GENOME_BASES))
     write_fasta(run.folder / "genome.fa", [("chr1", [letters])])
-    write_vcf(run.folder / "calls.vcf", letters)
+    write_vcf(run.folder / "calls.vcf", letters, VARIANTS)
     with (run.folder / "genes.bed").open("w") as file:
         for start in range(0, len(letters) - 9000, 10_000):
             blocks = f"9\t{'200,' * 9}\t{','.join(map(str, range(0, 9000, 1000)))}"

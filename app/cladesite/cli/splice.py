@@ -92,17 +92,7 @@ def variants(
     output: OutputOption = None,
 ) -> None:
     """Score a VCF's alleles for the gain and loss of splice sites."""
+    flags = dict(locals())
     from cladesite.services.splice_variants import Variants
 
-    run_output(
-        Variants,
-        output,
-        vcf=vcf,
-        genome=genome,
-        annotation=annotation,
-        model=model,
-        organism=organism,
-        distance=distance,
-        threads=threads,
-        format=format,
-    )
+    run_output(Variants, **flags)

@@ -15,13 +15,13 @@ from cladesite.formats.vcf import COLUMNS
 CLADES = {"Alpha": ("Alpha_prima", "Alpha_secunda"), "Beta": ("Beta_prima", "Beta_secunda", "Beta_nova")}
 NEW_ORGANISM = "Beta_nova"
 """In the tree, but with RNA-seq junctions in place of gene models."""
-_PROTEINS, _NEW_PROTEINS = 300, 30
+_NEW_PROTEINS = 30
 
 Row = Sequence[object]
 
 
-def write_example(folder: Path, seed: int = 0, genes: int = 60) -> None:
-    """Fill a new or empty folder; `genes` is the number in each genome."""
+def write_example(folder: Path, seed: int = 0, genes: int = 60, proteins: int = 300) -> None:
+    """Fill a new or empty folder; `genes` is the number in each genome, and `proteins` in the gene table."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ConflictError(f"{folder} is not an empty folder. Name a new one, so that nothing is replaced.")
     for part in ("genomes", "new"):
@@ -39,7 +39,7 @@ def write_example(folder: Path, seed: int = 0, genes: int = 60) -> None:
                 _write_experiments(stem, genome, rng)
     clades = (f"({','.join(f'{tip}:30' for tip in tips)}){name}:70" for name, tips in CLADES.items())
     (folder / "tree.nwk").write_text(f"({','.join(clades)})Exempla;\n")
-    _write_proteome(folder, rng)
+    _write_proteome(folder, proteins, rng)
 
 
 def _write_rows(path: Path, rows: Iterable[Row]) -> None:
@@ -107,10 +107,10 @@ def _with_errors(letters: str, rng: np.random.Generator) -> str:
     return "".join(np.where(rng.random(len(letters)) < 0.08, errors, list(letters)))
 
 
-def _write_proteome(folder: Path, rng: np.random.Generator) -> None:
-    genes, interactions, sequences = simulate_proteome(_PROTEINS + _NEW_PROTEINS, rng)
-    _write_rows(folder / "genes.csv", [SimulatedGene._fields, *genes[:_PROTEINS]])
-    unlabelled = [row[:-1] for row in (SimulatedGene._fields, *genes[_PROTEINS:])]
+def _write_proteome(folder: Path, labelled: int, rng: np.random.Generator) -> None:
+    genes, interactions, sequences = simulate_proteome(labelled + _NEW_PROTEINS, rng)
+    _write_rows(folder / "genes.csv", [SimulatedGene._fields, *genes[:labelled]])
+    unlabelled = [row[:-1] for row in (SimulatedGene._fields, *genes[labelled:])]
     _write_rows(folder / "new" / "genes.csv", unlabelled)
     _write_rows(folder / "interactions.tsv", [("gene1", "gene2", "type"), *interactions])
     _write_fasta(folder / "proteins.fa", sequences)

@@ -16,7 +16,7 @@ from cladesite.localization.records import Dataset
 from cladesite.localization.screening import screened_attributes
 from cladesite.localization.settings import LocalizationSettings
 from cladesite.localization.training import groups_of, train_localization
-from cladesite.progress import Progress, portion, silent
+from cladesite.progress import Progress, in_portions, silent
 from cladesite.stacking.sampling import folds_for
 from cladesite.stacking.stack import STACK, Outputs
 
@@ -107,9 +107,8 @@ def cross_validate(
     assigned = folds_for(targets, folds, first.seed, groups_of(records))
     runs = [(method, assigned == fold) for method in methods for fold in np.unique(assigned)]
     outputs: Outputs = {}
-    for done, (method, held) in enumerate(runs):
+    for (method, held), share in in_portions(runs, progress):
         training = replace(dataset, records=list(compress(records, ~held)))
-        share = portion(progress, done / len(runs), (done + 1) / len(runs))
         model = train_localization(training, replace(methods[method], classes=()), threads, share)
         predictions = model.with_edges(dataset.edges).predict(
             list(compress(records, held)), every_member=True

@@ -8,7 +8,7 @@ from cladesite.multitask.selection import COSTS, Fits, Fold, best_choice, node_c
 from cladesite.multitask.settings import DEFAULT_COST, MultitaskSettings
 from cladesite.multitask.tasks import Tasks
 from cladesite.multitask.top_down import fit_top_down, plan
-from cladesite.progress import Progress, portion, silent
+from cladesite.progress import Progress, in_portions, portion, silent
 
 _COUPLED = {"multikernel": fit_multikernel, "pairwise": fit_pairwise}
 _COUPLINGS = {
@@ -74,8 +74,7 @@ def _cross_validated(
         return _fit(fold.training, choice, seed, base, warm)
 
     best = replace(settings, cost=DEFAULT_COST)
-    for done, (name, values) in enumerate(grids):
+    for (name, values), share in in_portions(grids, progress):
         choices = [replace(best, **{name: value}) for value in values]  # type: ignore[arg-type]
-        share = portion(progress, done / len(grids), (done + 1) / len(grids))
         best, _ = best_choice(choices, best, fit, folds, threads, share)
     return best

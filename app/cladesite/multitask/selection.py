@@ -12,7 +12,7 @@ from cladesite.evaluation.ranking import average_precision
 from cladesite.multitask.settings import DEFAULT_COST, MultitaskSettings
 from cladesite.multitask.tasks import Fit, Tasks, fit_svm
 from cladesite.multitask.top_down import Step
-from cladesite.progress import Progress, portion
+from cladesite.progress import Progress, in_portions
 
 COSTS = (0.01, 0.03, DEFAULT_COST, 0.2, 0.4, 1.0, 3.0)
 FOLDS = 4
@@ -97,9 +97,8 @@ def node_costs(
         return dict.fromkeys([*step.nodes, *step.members], fitted)
 
     costs = {}
-    for done, step in enumerate(steps):
+    for step, share in in_portions(steps, progress):
         own = [Fold(i, training.only(step.members), held.only(step.members)) for i, training, held in folds]
-        share = portion(progress, done / len(steps), (done + 1) / len(steps))
         costs[step.nodes[0]], fits = best_choice(COSTS, DEFAULT_COST, partial(fit, step), own, threads, share)
         for known, fold_fits in zip(ancestors, fits, strict=True):
             known |= {node: fold_fits[node] for node in step.nodes}

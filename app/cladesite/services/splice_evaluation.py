@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field
 
 from cladesite.formats.tsv import write_tsv
 from cladesite.multitask.settings import METHODS, Method
-from cladesite.progress import Progress, portion
+from cladesite.progress import Progress, in_portions
 from cladesite.services.models import Models
 from cladesite.services.splice_serving import Serving
 from cladesite.services.splice_training import EXAMPLE_GENOMES, AnnotatedGenome, SpliceLearning
@@ -37,12 +37,11 @@ class EvaluateSplice(Serving, OutputTask):
         version, model = models.splice(self.model)
         rows: list[dict[str, Any]] = []
         notes: list[str] = []
-        for done, files in enumerate(self.genomes):
+        for files, share in in_portions(self.genomes, progress):
             genome = files.load()
             own_node = genome.organism if genome.organism in model.tree else None
             serving = Serving(model=self.model, organism=self.organism or own_node)
             served = serving.serve(models, partial(spread_sample, genome.contigs), not self.no_context)
-            share = portion(progress, done / len(self.genomes), (done + 1) / len(self.genomes))
             label = {"organism": genome.organism, "node": served.scanner.node}
             rows += [label | figures for figures in grade(served.scanner, genome, self.threads, share)]
             notes += [f"{genome.organism}: {note}" for note in (*genome.notes, served.note)]

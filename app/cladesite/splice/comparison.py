@@ -17,7 +17,7 @@ from cladesite.evaluation.intervals import percentile_interval
 from cladesite.evaluation.ranking import average_precision
 from cladesite.multitask.phylogeny import Phylogeny
 from cladesite.multitask.settings import METHODS, Method
-from cladesite.progress import Progress, portion, silent
+from cladesite.progress import Progress, in_portions, silent
 from cladesite.splice.batch import find_candidates
 from cladesite.splice.genome import Genome
 from cladesite.splice.settings import SpliceSettings
@@ -112,13 +112,12 @@ def _trials(
 ) -> list[tuple[Method, SpliceSettings, Progress]]:
     """Made all at once, so that settings which one method refuses stop the run before any work."""
 
-    def share(number: int, method: Method) -> Progress:
-        own = portion(progress, number / len(methods), (number + 1) / len(methods))
-        return lambda done, step: own(done, f"{method}: {step}")
+    def named(method: Method, share: Progress) -> Progress:
+        return lambda done, step: share(done, f"{method}: {step}")
 
     return [
-        (method, replace(settings, svm=replace(settings.svm, method=method)), share(number, method))
-        for number, method in enumerate(dict.fromkeys(methods))
+        (method, replace(settings, svm=replace(settings.svm, method=method)), named(method, share))
+        for method, share in in_portions(dict.fromkeys(methods), progress)
     ]
 
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-Span = tuple[int, int]
-"""Zero-based and half-open, on the forward strand."""
+from cladesite.formats.annotation import Span
 
 
 class Transcript(NamedTuple):

@@ -1,21 +1,18 @@
 """How well a scanner finds a genome's annotated sites."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from cladesite.progress import Progress, silent
 from cladesite.splice import dna
 from cladesite.splice.genome import Genome
+from cladesite.splice.scanner import Scanner
 from cladesite.splice.tally import Tally
-
-if TYPE_CHECKING:
-    from cladesite.splice.scanner import Scanner
 
 
 def grade(
-    scanner: "Scanner", genome: Genome, threads: int | None = None, progress: Progress = silent
+    scanner: Scanner, genome: Genome, threads: int | None = None, progress: Progress = silent
 ) -> Iterator[dict[str, str | float]]:
     """A row of figures for each kind of site, over every candidate on both strands."""
     known = _known_keys(genome)

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from cladesite.errors import DataError, listing
-from cladesite.formats.annotation import Annotation, GeneModel, Junction, gaps, read_annotation
+from cladesite.formats.annotation import Annotation, GeneModel, Junction, Span, gaps, read_annotation
 from cladesite.formats.contigs import ContigNames
 from cladesite.formats.fasta import read_dna
 from cladesite.splice import dna
-from cladesite.splice.genome import Genome, Intron, Span, Transcript
+from cladesite.splice.genome import Genome, Intron, Transcript
 from cladesite.splice.reading_frames import FrameChecker
 
 SHORTEST_INTRON = 10

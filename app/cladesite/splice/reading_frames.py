@@ -3,8 +3,9 @@
 import numpy as np
 
 from cladesite.errors import UsageError
+from cladesite.formats.annotation import Span
 from cladesite.splice import dna
-from cladesite.splice.genome import Span, Transcript
+from cladesite.splice.genome import Transcript
 
 _CODON_PLACES = np.array([25, 5, 1], np.uint8)
 

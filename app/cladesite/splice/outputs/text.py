@@ -18,6 +18,7 @@ _LOWEST_SPSC, _HIGHEST_SPSC = -7, 13
 
 
 def probabilities(scores: np.ndarray) -> np.ndarray:
+    """Exact to the decimals written, and far quicker than `sigmoid`, which keeps the smallest odds too."""
     return 0.5 + 0.5 * np.tanh(0.5 * scores)
 
 

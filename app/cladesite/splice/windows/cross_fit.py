@@ -9,7 +9,7 @@ import numpy as np
 from cladesite.evaluation.calibration import fit_platt
 from cladesite.multitask.phylogeny import Phylogeny
 from cladesite.multitask.selection import FOLDS, task_folds
-from cladesite.progress import Progress, portion
+from cladesite.progress import Progress, in_portions
 from cladesite.splice.dna import DONOR, KINDS, C, T
 from cladesite.splice.settings import SpliceSettings
 from cladesite.splice.svm.defaults import table_kernel
@@ -49,11 +49,10 @@ def cross_fit_windows(
     progress: Progress,
 ) -> dict[int, WindowFit]:
     """For each kind of site in the table. The folds depend on the seed, not the method."""
-    fits = {}
-    for done, (kind, aligned) in enumerate(table.kinds.items()):
-        share = portion(progress, done / len(table.kinds), (done + 1) / len(table.kinds))
-        fits[kind] = _cross_fit(kind, aligned, tree, settings, bases.get(kind), threads, share)
-    return fits
+    return {
+        kind: _cross_fit(kind, aligned, tree, settings, bases.get(kind), threads, share)
+        for (kind, aligned), share in in_portions(table.kinds.items(), progress)
+    }
 
 
 def _cross_fit(
@@ -75,8 +74,8 @@ def _cross_fit(
         second_base[second_base == C] = T
     folds = task_folds(examples.labels, examples.organism, examples.groups, settings.seed)
     fitted = []
-    for fold in range(FOLDS + 1):  # in turn, as each holds a copy of the windows; the last sees them all
-        share = portion(progress, fold / (FOLDS + 1), (fold + 1) / (FOLDS + 1))
+    # In turn, as each holds a copy of the windows. The last sees them all.
+    for fold, share in in_portions(range(FOLDS + 1), progress):
         seen = examples.take(folds != fold)
         fitted.append(fit_site_svms(kernel, seen, tree, settings.svm, settings.seed, base, threads, share))
     *by_fold, svms = fitted
