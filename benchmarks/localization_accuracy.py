@@ -1,6 +1,6 @@
 """Localization accuracy on the public data: python -m benchmarks.localization_accuracy [PART]...
 
-The part `esm` needs the esm extra and about half an hour, the first time, so it runs only when named.
+The part `esm` needs the esm extra and two core-hours, the first time, so it runs only when named.
 """
 
 import sys
@@ -155,7 +155,7 @@ PARTS = {
     "starters": lambda: print_table(HEADER, starter_rows()),
     "tables": lambda: print_against_peer("UCI yeast", "hyperLOPIT"),
     "gfp": lambda: print_against_peer("yeast GFP"),
-    "esm": lambda: print_table(HEADER, deeploc_rows("8M", 2)),
+    "esm": lambda: print_table(HEADER, deeploc_rows("35M", 4)),
 }
 
 if __name__ == "__main__":

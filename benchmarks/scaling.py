@@ -104,7 +104,7 @@ def commands(root: Path, part: str) -> Iterator[list[str]]:
     for title, arguments in COMMANDS[part].items():
         Bench(root / "small").cladesite(arguments)  # Compiles its kernels.
         costs = [Bench(root / size).cladesite(arguments) for size in SIZES]
-        yield [f"`{title}`", *(f"{cost.cpu:.1f} s, {cost.memory}" for cost in costs)]
+        yield [f"`{title}`", *(f"{cost.cpu:.1f} s" for cost in costs)]
 
 
 def registry(root: Path) -> Iterator[list[str]]:
@@ -175,4 +175,4 @@ if __name__ == "__main__":
         for name, size in SIZES.items():
             write_inputs(Path(scratch, name), size)
         rows = (row for part in sys.argv[1:] or PARTS for row in PARTS[part](Path(scratch)))
-        print_table(["Processor time, and peak memory", *(name.capitalize() for name in SIZES)], rows)
+        print_table(["Processor time", *(name.capitalize() for name in SIZES)], rows)

@@ -1,9 +1,10 @@
 """Accuracy on the fixed split: `python -m benchmarks.splice_accuracy [split|fragments|fifty|left-out]...`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import starmap
 
 import numpy as np
 
@@ -69,16 +70,22 @@ def fragments() -> None:
 
 
 def fifty() -> None:
-    def row(method: str) -> tuple[str, ...]:
-        means = (
-            np.mean([on_test(trained(50, method), tip, on).auprc for tip in TREE.tips])
-            for on in (False, True)
-        )
-        return method, *(f"{mean:.3f}" for mean in means)
+    def alone(tip: str) -> SpliceModel:
+        return train_splice([parts(50)[0][tip]])
 
-    print_table(
-        ["Method, 50 introns each", "auPRC, site models", "auPRC"], map(row, ("hierarchical", "plain"))
-    )
+    def row(title: str, model_for: Callable[[str], SpliceModel]) -> tuple[str, ...]:
+        models = {tip: model_for(tip) for tip in TREE.tips}
+        means = (
+            np.mean([on_test(own, tip, on).auprc for tip, own in models.items()]) for on in (False, True)
+        )
+        return title, *(f"{mean:.3f}" for mean in means)
+
+    methods = {
+        "Hierarchical": lambda tip: trained(50),
+        "Plain, with one level 1 for all": lambda tip: trained(50, "plain"),
+        "Each organism trained alone": alone,
+    }
+    print_table(["50 introns each", "auPRC, site models", "auPRC"], starmap(row, methods.items()))
 
 
 def with_junctions(genome: Genome, count: int) -> Genome:
