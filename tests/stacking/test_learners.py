@@ -62,6 +62,14 @@ def test_a_product_is_the_same_however_sparse(filled):
     assert product(features, matrix) == pytest.approx(features @ matrix, abs=1e-5)
 
 
+def test_a_step_of_descent_is_adamw():
+    values, gradient, mean, square = arrays = np.random.default_rng(0).random((4, 20), np.float32)
+    new_mean, new_square = 0.9 * mean + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2
+    expected = [0.9 * values - 0.01 * new_mean / np.sqrt(new_square), gradient.copy(), new_mean, new_square]
+    perceptron._descend(*arrays, np.float32(0.9), np.float32(0.01))
+    assert arrays == pytest.approx(np.array(expected), abs=1e-6)
+
+
 def test_exported_forests_match_scikit_learn(blobs):
     features, labels, _ = blobs(200).labelled_rows()
     forest = RandomForestClassifier(5, random_state=0).fit(features, labels)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cladesite.compiled import kernel
 from cladesite.stacking.examples import Examples, softmax
 from cladesite.stacking.learners.products import product
 
@@ -39,14 +40,27 @@ def fit_perceptron(examples: Examples) -> Perceptron:
         rate = PEAK_RATE * min(10 * step / steps, 1 - step / steps)
         unbiased_rate = rate * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
         gradients = _gradients(network, examples.take(rows), random)
-        for values, gradient, mean, square in zip(parameters, gradients, means, squares, strict=True):
-            # The small constants keep idle weights' moments from becoming denormal, which is slow.
-            mean += 0.1 * (gradient + 1e-20 - mean)
-            square += 0.01 * (gradient * gradient + 1e-14 - square)
-            values *= 1 - rate * WEIGHT_DECAY
-            values -= unbiased_rate * mean / np.sqrt(square)
+        for arrays in zip(parameters, gradients, means, squares, strict=True):
+            _descend(*map(np.ravel, arrays), np.float32(1 - rate * WEIGHT_DECAY), np.float32(unbiased_rate))
     # Half precision costs no accuracy, and halves the compressed model.
     return Perceptron(*(values.astype(np.float16).astype(np.float32) for values in parameters))
+
+
+@kernel
+def _descend(
+    values: np.ndarray,
+    gradient: np.ndarray,
+    mean: np.ndarray,
+    square: np.ndarray,
+    kept: np.float32,
+    rate: np.float32,
+) -> None:
+    single = np.float32
+    for i in range(len(values)):
+        # The small constants keep idle weights' moments from becoming denormal, which is slow.
+        mean[i] += single(0.1) * (gradient[i] + single(1e-20) - mean[i])
+        square[i] += single(0.01) * (gradient[i] * gradient[i] + single(1e-14) - square[i])
+        values[i] = values[i] * kept - rate * mean[i] / np.sqrt(square[i])
 
 
 def _initial(examples: Examples, random: np.random.Generator) -> Perceptron:
@@ -64,10 +78,10 @@ def _gradients(network: Perceptron, batch: Examples, random: np.random.Generator
     # A few measurements are not redundant enough to lose any.
     width = batch.features.shape[1]
     inputs = batch.features * kept(batch.features.shape, INPUT_DROPOUT * min(1, width / 200))
-    sums = inputs @ network.hidden + network.hidden_bias
+    sums = product(inputs, network.hidden) + network.hidden_bias
     gates = (sums > 0) * kept(sums.shape, HIDDEN_DROPOUT)
     units = sums * gates
     errors = softmax(units @ network.output + network.output_bias) - batch.targets
     errors = (errors * batch.weights[:, None] / len(batch)).astype(np.float32)
     unit_errors = errors @ network.output.T * gates
-    return [inputs.T @ unit_errors, unit_errors.sum(0), units.T @ errors, errors.sum(0)]
+    return [product(inputs.T, unit_errors), unit_errors.sum(0), units.T @ errors, errors.sum(0)]
