@@ -56,7 +56,7 @@ SamplingOption = Annotated[Sampling | None, typer.Option(help="Of the rows for l
 InputOption = Annotated[Level1Input | None, typer.Option(help="What a level passes to the next.")]
 Folds = Annotated[int | None, typer.Option(metavar="N", help="[default: 5]")]
 ParametersOnly = Annotated[
-    bool, typer.Option("--parameters-only", help="Store no training row, gene or label.")
+    bool, typer.Option("--parameters-only", help="Store no training row, sequence or label.")
 ]
 Esm = Annotated[EsmSize | None, typer.Option(help="Add ESM-2 embeddings; needs the esm extra.")]
 Against = Annotated[
