@@ -5,6 +5,7 @@ They hold simulated data. Once a release is out, a new format gets files of its 
 
 import gzip
 import json
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -33,9 +34,18 @@ def tasks_and_queries(example):
         "interactions": [example / "interactions.tsv"],
     }
     record = {"id": "g", "attributes": {"essential": "yes", "expression": 1.5}}
+    # Each protein twice, less a few residues, so that the model stores homologues.
+    proteins = [each.letters.decode() for each in islice(read_fasta(example / "proteins.fa"), 20)]
+    rows = (f">p{n}.{cut} {'ab'[n % 2]}\n{each[cut:]}\n" for n, each in enumerate(proteins) for cut in (0, 9))
+    (example / "related.fa").write_text("".join(rows))
+    related = {"records": example / "related.fa", "label": "header", "learners": ["logistic"]}
     return {
-        "splice": ({"genomes": [genome]}, {"sequences": [{"id": "a", "sequence": dna}]}),
-        "localization": (genes, {"records": [record]}),
+        ("splice", "splice"): ({"genomes": [genome]}, {"sequences": [{"id": "a", "sequence": dna}]}),
+        ("localization", "localization"): (genes, {"records": [record]}),
+        ("localization", "sequences"): (
+            related,
+            {"records": [{"sequence": proteins[0][:40] + proteins[1][40:]}]},
+        ),
     }
 
 
@@ -44,14 +54,14 @@ def write(scratch):
     with patch.object(starters, "STARTER_FILES", scratch):
         workspace = Workspace(Settings(home=scratch, database_url=None, api_key=None))
     api, answers = TestClient(create_app(workspace), base_url="http://localhost"), {}
-    for kind, (options, query) in tasks_and_queries(scratch / "example").items():
-        model_file, _ = parse_task({"kind": f"train_{kind}", "name": kind, **options}).build(
+    for (kind, name), (options, query) in tasks_and_queries(scratch / "example").items():
+        model_file, _ = parse_task({"kind": f"train_{kind}", "name": name, **options}).build(
             workspace.models, silent
         )
-        (FOLDER / f"{kind}.cladesite").write_bytes(model_file)
-        workspace.models.set_alias(str(workspace.models.add(kind, model_file)), "old")
-        answer = api.post(f"/predict/{kind}", json={"model": kind, **query}).raise_for_status()
-        answers[kind] = {"query": query, "results": answer.json()["results"]}
+        (FOLDER / f"{name}.cladesite").write_bytes(model_file)
+        workspace.models.set_alias(str(workspace.models.add(name, model_file)), "old")
+        answer = api.post(f"/predict/{kind}", json={"model": name, **query}).raise_for_status()
+        answers[name] = {"query": query, "results": answer.json()["results"]}
     workspace.close()  # This folds the write-ahead log into the file.
     (FOLDER / "registry.sqlite.gz").write_bytes(
         gzip.compress((scratch / "registry.sqlite").read_bytes(), mtime=0)

@@ -21,12 +21,14 @@ def figures(kind, results):
     return {(site["position"], site["strand"], site["kind"]): site["probability"] for site in result["sites"]}
 
 
-@pytest.mark.parametrize("kind", ["splice", "localization"])
-def test_an_old_registry_and_model_file_answer_as_before(old_registry, api, cli, kind):
-    recorded = json.loads((FOLDER / "answers.json").read_text())[kind]
+@pytest.mark.parametrize(
+    ("kind", "name"), [("splice", "splice"), ("localization", "localization"), ("localization", "sequences")]
+)
+def test_an_old_registry_and_model_file_answer_as_before(old_registry, api, cli, kind, name):
+    recorded = json.loads((FOLDER / "answers.json").read_text())[name]
     expected = figures(kind, recorded["results"])
-    assert len(expected) > 2
-    assert cli("models", "import", FOLDER / f"{kind}.cladesite", "--name", "imported").code == 0
-    for model in (f"{kind}@old", "imported"):
+    assert len(expected) > 1
+    assert cli("models", "import", FOLDER / f"{name}.cladesite", "--name", "imported").code == 0
+    for model in (f"{name}@old", "imported"):
         answer = api.post(f"/predict/{kind}", json={"model": model, **recorded["query"]}).json()
         assert figures(kind, answer["results"]) == pytest.approx(expected, abs=2e-3)
