@@ -1,6 +1,6 @@
 """Localization accuracy on the public data: python -m benchmarks.localization_accuracy [PART]...
 
-The part `esm` needs the esm extra and two core-hours, the first time, so it runs only when named.
+The part `esm` needs the esm extra and 100 core-minutes, the first time, so it runs only when named.
 """
 
 import sys
