@@ -26,7 +26,7 @@ class _QuickCache(FunctionCache):
 
 def kernel(function: Function, fastmath: Collection[str] = ()) -> Function:
     """Compile a serial kernel that frees the GIL; `parallel=True` is unsafe under a threaded server."""
-    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=set(fastmath) or False)(function)
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", fastmath=set(fastmath) or False)(function)
     compiled._cache = _QuickCache(function)
     return cast(Function, compiled)
 

@@ -64,7 +64,7 @@ class Homologues:
 
 def with_homology(view: View, hits: Hits, labels: np.ndarray) -> View:
     """Adds each class's share of a vote among the hits, and its strongest hit. Unlabelled ones are passed."""
-    queries, targets, evidence = hits.take(labels.any(1)[hits.targets])
+    queries, targets, evidence = hits.take(labels.sum(1)[hits.targets] > 0)
     strongest, votes = np.zeros((2, len(view.present), labels.shape[1]))
     np.maximum.at(strongest, queries, evidence[:, None] * labels[targets])
     best = strongest.max(1, keepdims=True)

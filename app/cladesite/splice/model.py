@@ -22,6 +22,8 @@ _SCANNERS_KEPT = 64
 _FEWEST_BASES_TO_PARSE, _MOST_BASES_TO_PARSE = 2_000, 100_000
 _ROOT_HEAD_START = 20
 """The root serves any organism fairly well, and the wrong clade does not."""
+_NEAR_TIE = 0.03
+"""The root has seen the most sites, so a clade that comes this close to it is likely to be kin."""
 _SHORTEST_LIST, _BASES_FOR_ONE_MORE = 3, 20_000
 _SITE_WEIGHT, _COMPOSITION_WEIGHT = 5, 0.15
 """Splice signals tell relatives best: an unrelated genome can have the same composition and codons."""
@@ -60,8 +62,8 @@ class SpliceModel:
             )
         return trained[-1]
 
-    def choose_node(self, sample: list[np.ndarray]) -> str:
-        """The node that best fits these stretches of sequence."""
+    def choose_node(self, sample: list[np.ndarray], as_parent: bool = False) -> str:
+        """The node that best fits these stretches of sequence, to serve them or to graft them below."""
         nodes = list(self.level0.nodes)
         fits = self._signatures.fits(count_composition(pack(sample, 1).codes))
         fits[0] += _ROOT_HEAD_START * self.has_clades
@@ -75,6 +77,7 @@ class SpliceModel:
         shortlist = np.union1d([0], np.argsort(-fits, kind="stable")[:count])
         genes, sites = np.transpose([self.scanner(nodes[row]).gene_evidence(batch) for row in shortlist])
         scores = genes + _SITE_WEIGHT * sites + _COMPOSITION_WEIGHT * share * fits[shortlist]
+        scores[0] -= as_parent * _NEAR_TIE * abs(genes[0] + _SITE_WEIGHT * sites[0])
         # Nothing can speak for a node that sees no genes, and even fewer than the root.
         return nodes[shortlist[np.argmax(np.where(genes < min(genes[0], 0), -np.inf, scores))]]
 

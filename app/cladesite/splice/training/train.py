@@ -67,7 +67,7 @@ def cross_fit(
     contigs = {genome.organism: genome.contigs for genome in genomes}
 
     def best_fit(model: SpliceModel, organism: str) -> str:
-        return model.choose_node(spread_sample(contigs[organism]))
+        return model.choose_node(spread_sample(contigs[organism]), as_parent=True)
 
     tree, placed = place_organisms([genome.organism for genome in genomes], tree, base, parent, best_fit)
     # In the tree's order, so that the order of the inputs leaves no trace.

@@ -67,7 +67,8 @@ def place_table(
     def best_fit(model: SpliceModel, organism: str) -> str:
         parts = (aligned.examples for aligned in table.kinds.values())
         own = (part.windows[part.organism == table.organisms.index(organism)] for part in parts)
-        return model.choose_node([window for windows in own for window in windows[:_SAMPLE_WINDOWS]])
+        sample = [window for windows in own for window in windows[:_SAMPLE_WINDOWS]]
+        return model.choose_node(sample, as_parent=True)
 
     return place_organisms(table.organisms, tree, base, parent, best_fit)
 

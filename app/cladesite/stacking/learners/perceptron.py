@@ -40,8 +40,9 @@ def fit_perceptron(examples: Examples) -> Perceptron:
         rate = PEAK_RATE * min(10 * step / steps, 1 - step / steps)
         unbiased_rate = rate * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
         gradients = _gradients(network, examples.take(rows), random)
-        for arrays in zip(parameters, gradients, means, squares, strict=True):
-            _descend(*map(np.ravel, arrays), np.float32(1 - rate * WEIGHT_DECAY), np.float32(unbiased_rate))
+        factors = np.float32(1 - rate * WEIGHT_DECAY), np.float32(unbiased_rate)
+        for values, gradient, mean, square in zip(parameters, gradients, means, squares, strict=True):
+            _descend(values.ravel(), gradient.ravel(), mean.ravel(), square.ravel(), *factors)
     # Half precision costs no accuracy, and halves the compressed model.
     return Perceptron(*(values.astype(np.float16).astype(np.float32) for values in parameters))
 
