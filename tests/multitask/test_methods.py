@@ -18,7 +18,7 @@ from cladesite.splice.svm.kernel import SiteKernel
 TREE = parse_newick("((A,B,Unused)AB,((C)Genus,Spare)Family)root;")
 NAMES = ["A", "B", "C"]
 COST = 2.0
-EXACT = MultitaskSettings(cost=COST, solver="coordinate", tolerance=1e-5, ridge=0.4)
+EXACT = MultitaskSettings(cost=COST, solver="coordinate", tolerance=1e-5, ridge=0.4, relief=0)
 
 RANDOM = np.random.default_rng(0)
 WINDOWS = RANDOM.integers(4, size=(120, 8)).astype(np.uint8)
@@ -72,6 +72,14 @@ def test_relief_lowers_the_margin_that_an_ancestors_support_vectors_must_reach()
     cvxpy.Problem(cvxpy.Minimize(cvxpy.sum_squares(weights) / 2 + COST * loss)).solve(cvxpy.CLARABEL)
     assert fits["C"].margins(TASKS) == pytest.approx(inherited.value, abs=0.02)
     assert fits["C"].margins(TASKS) != pytest.approx(fit_tasks(TASKS, EXACT)["C"].margins(TASKS), abs=0.05)
+
+
+def test_by_default_only_small_tasks_get_much_relief():
+    def relief(tasks):
+        root = fit_tasks(tasks, replace(EXACT, relief=None, tolerance=0.02))["root"]
+        return (root.head_start(tasks) - root.margins(tasks)).max()
+
+    assert relief(TASKS) > 0.15 > 0.02 > relief(TASKS.take(np.repeat(ROWS, 60))) > 0
 
 
 @each_solver

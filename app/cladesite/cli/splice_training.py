@@ -43,6 +43,7 @@ CodeOption = Annotated[
 ]
 SolverOption = Annotated[Solver | None, typer.Option(help="[default: auto, by the problem's size]")]
 CostOption = Annotated[str | None, _option("C|cv|per-node", "The SVM's C, or how to cross-validate it.")]
+ReliefOption = Annotated[float | None, _option("MARGIN", "For hierarchical; 0 is the paper's method.")]
 DegreeOption = Annotated[int | None, _option("N", "Of the weighted-degree kernel, up to 20; 0 for none.")]
 OrderOption = Annotated[int | None, _option("N", "Of the spectrum kernel, up to 6; 0 for none.")]
 SimilarityOption = Annotated[Distance | None, typer.Option(help="For multikernel and pairwise.")]
@@ -89,6 +90,7 @@ def train_splice(
     no_context: NoContextOption = False,
     genetic_code: CodeOption = None,
     cost: CostOption = None,
+    relief: ReliefOption = None,
     degree: DegreeOption = None,
     spectrum_order: OrderOption = None,
     similarity: SimilarityOption = None,
@@ -141,6 +143,7 @@ def compare_splice(
     no_context: NoContextOption = False,
     genetic_code: CodeOption = None,
     cost: CostOption = None,
+    relief: ReliefOption = None,
     degree: DegreeOption = None,
     spectrum_order: OrderOption = None,
     similarity: SimilarityOption = None,

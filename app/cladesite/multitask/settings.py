@@ -28,8 +28,11 @@ class MultitaskSettings:
     """The distance over which similarity falls e-fold, in mean distances between the tasks."""
     ridge: float = 0.1
     """The share of pairwise's penalty that draws weights towards zero instead of towards each other."""
-    relief: float = 0.0
-    """For hierarchical: the margin that an example is let off for each ancestor that paid its full cost."""
+    relief: float | None = None
+    """For hierarchical: the margin that an example is let off for each ancestor that paid its full cost.
+
+    0 is the paper's method. None suits it to each task's count of positive examples.
+    """
     tolerance: float = 0.02
     """The relative duality gap at which a solver stops."""
 
@@ -46,7 +49,7 @@ class MultitaskSettings:
             check_range("cost", self.cost, 1e-4, 1e4)
         check_range("reach", self.reach, 1e-3, 1e3)
         check_range("ridge", self.ridge, 1e-3, 1)
-        check_range("relief", self.relief, 0, 1)
+        check_range("relief", self.relief or 0, 0, 1)
         check_range("tolerance", self.tolerance, 1e-5, 0.5)
 
     @property

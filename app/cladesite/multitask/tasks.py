@@ -11,6 +11,8 @@ from cladesite.multitask.settings import MultitaskSettings
 from cladesite.qp.problem import Features, Problem, Solution
 from cladesite.qp.solver import solve
 
+_MOST_RELIEF, _POSITIVES_FOR_HALF = 0.2, 120
+
 
 @dataclass(frozen=True)
 class Tasks:
@@ -48,30 +50,43 @@ class Fit:
     coefficients: np.ndarray | None = None
     """The dual solution, from which a similar fit to the same examples can start."""
     seen: tuple[np.ndarray, np.ndarray] | None = None
-    """The rows that it was fitted to and their margins, relief included, for its children to start from."""
+    """The rows that it was fitted to, and their margins with relief."""
 
     def margins(self, tasks: Tasks) -> np.ndarray:
+        return tasks.features.dot(tasks.rows, self.weights) + self.bias
+
+    def head_start(self, tasks: Tasks) -> np.ndarray:
+        """The margins that a child starts from."""
         if self.seen:
             rows, margins = self.seen
             places = np.searchsorted(rows[:-1], tasks.rows)
             if np.array_equal(rows[places], tasks.rows):
                 return margins[places]
-        return tasks.features.dot(tasks.rows, self.weights) + self.bias
+        return self.margins(tasks)
 
 
 def fit_svm(
     tasks: Tasks, cost: float, prior: Fit | None, settings: MultitaskSettings, seed: int, warm: Fit | None
 ) -> Fit:
     """One SVM for all these examples, drawn towards the prior's weights."""
-    problem = Problem(tasks.features, tasks.rows, tasks.labels, cost, prior.margins(tasks) if prior else 0.0)
+    offsets = prior.head_start(tasks) if prior else 0.0
+    problem = Problem(tasks.features, tasks.rows, tasks.labels, cost, offsets)
     solution = solve(problem, settings.solver, settings.tolerance, seed, warm.coefficients if warm else None)
     weights, bias = solution.weights[0], solution.bias
     if prior:
         weights, bias = weights + prior.weights, bias + prior.bias
     # Without relief, every level down the tree bends again to the same few hard examples.
-    relieved = solution.margins + settings.relief * solution.coefficients / cost
+    relieved = solution.margins + _relief(tasks, settings) * solution.coefficients / cost
     details = describe(problem, solution) | ({"relief": settings.relief} if settings.has_clades else {})
     return Fit(weights, bias, details, solution.coefficients, (tasks.rows, relieved))
+
+
+def _relief(tasks: Tasks, settings: MultitaskSettings) -> float | np.ndarray:
+    """Unless it is set, only small tasks get much: a large one has too many hard examples to bend to each."""
+    if settings.relief is not None:
+        return settings.relief
+    positives = np.bincount(tasks.task, tasks.labels)[tasks.task]
+    return _MOST_RELIEF / (1 + (positives / _POSITIVES_FOR_HALF) ** 2)
 
 
 def describe(problem: Problem, solution: Solution) -> dict[str, Any]:

@@ -56,6 +56,7 @@ class SpliceLearning(Task):
     genetic_code: dict[Name, int] = Field({}, description="NCBI translation tables, by organism.")
     solver: Solver | None = None
     cost: float | CostSearch | None = None
+    relief: float | None = None
     degree: int | None = None
     spectrum_order: int | None = None
     similarity: Distance | None = None
