@@ -26,25 +26,6 @@ def scene(example_model, example_genomes):
     )
 
 
-def test_bases_are_read_from_the_cut_into_the_intron(scene):
-    batch, _, likely, stretch = scene
-    found = features._sequence(batch, likely.sites, stretch, 0.5)
-    for row, (x, strand, kind), (start, stop) in zip(
-        found, zip(*likely.sites, strict=True), stretch, strict=True
-    ):
-
-        def base(place, x=x, strand=strand, kind=kind, start=start, stop=stop):
-            i = x + place if strand == kind else x - 1 - place
-            return dna.N if not start <= i < stop else 3 - batch.codes[i] if strand else batch.codes[i]
-
-        motif = [[base(place) == b for b in range(4)] for place in range(*features._MOTIF)]
-        assert row[:88].reshape(2, 11, 4)[kind].tolist() == motif
-        for zone, excess in zip(features._ZONES, row[88:].reshape(-1, 4), strict=True):
-            counts = np.bincount([base(place) for place in range(*zone)], minlength=5)[:4]
-            expected = 0.7 * (counts - counts.mean()) / np.sqrt(zone[1] - zone[0])
-            np.testing.assert_allclose(excess, expected.clip(-3, 3), atol=1e-5)
-
-
 def test_each_band_holds_its_best_neighbours(scene):
     _, sums, likely, stretch = scene
     (boundary, strand, kind), posterior = likely.sites, likely.posteriors.sum(axis=1)
@@ -75,24 +56,6 @@ def test_a_sites_segments_are_averaged_by_their_probability(scene):
             shares = weight * (own & side[lane])
             expected = shares @ (np.log(stop - start) / 2 - 2) / (shares.sum() + 1e-9)
             assert means[0] == pytest.approx(expected)
-
-
-def test_gene_mass_counts_one_strand_of_one_stretch(scene):
-    _, sums, likely, stretch = scene
-    sites, (lane, start, stop, _, _, weight), posterior = (
-        likely.sites,
-        likely.segments,
-        likely.posteriors.sum(axis=1),
-    )
-    found = features._gene_mass(sites, stretch, posterior, likely.evidence, likely.segments, sums)
-    exons = (start + stop) / 2, LANE_STRAND[lane], IS_CODING[lane] * weight * (stop - start) / 200
-    for site, row in enumerate(found):
-        for column, (place, strand, amount) in ((0, exons), (2, (sites.boundary, sites.strand, posterior))):
-            own = (strand == sites.strand[site]) & (stretch[site, 0] <= place) & (place <= stretch[site, 1])
-            downstream = (place - sites.boundary[site]) * (-1 if sites.strand[site] else 1)
-            shares = downstream / features._GENE_REACH[:, None]
-            expected = (own & (shares >= 0) & (shares <= 1)) @ amount
-            np.testing.assert_allclose(row.reshape(-1, 4)[:, column], np.arcsinh(expected) / 2, atol=1e-6)
 
 
 def test_the_gc_class_follows_a_window_inside_the_stretch(scene):

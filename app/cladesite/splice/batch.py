@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.compiled import kernel
-from cladesite.splice.dna import ACCEPTOR, DONOR, MINUS, PLUS, A, C, G, N, T
+from cladesite.splice.dna import ACCEPTOR, DONOR, MINUS, PLUS, A, C, G, N, T, reverse_complement, windows_at
 
 
 class Batch(NamedTuple):
@@ -83,6 +83,13 @@ def pack(stretches: Sequence[np.ndarray], gap: int) -> Batch:
     parts = [filler] * (2 * len(stretches) + 1)
     parts[1::2] = stretches
     return Batch(np.concatenate(parts), np.column_stack([stops - lengths, stops]))
+
+
+def strand_windows(batch: Batch, sites: Candidates, left: int, right: int) -> np.ndarray:
+    """Each site's window along its own strand, those of the plus strand first."""
+    plus, minus = (sites.boundary[sites.strand == strand] for strand in (PLUS, MINUS))
+    reverse = windows_at(reverse_complement(batch.codes), len(batch.codes) - minus, left, right)
+    return np.vstack([windows_at(batch.codes, plus, left, right), reverse])
 
 
 def find_candidates(batch: Batch) -> Candidates:

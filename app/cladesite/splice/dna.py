@@ -6,6 +6,7 @@ GT or GC at `codes[cut:cut + 2]`, and an acceptor has AG at `codes[cut - 2:cut]`
 """
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from cladesite.compiled import kernel
 
@@ -27,6 +28,16 @@ def encode(letters: bytes | bytearray | memoryview) -> np.ndarray:
 
 def decode(codes: np.ndarray) -> str:
     return np.frombuffer(b"ACGTN", np.uint8)[codes].tobytes().decode()
+
+
+def windows_at(codes: np.ndarray, cuts: np.ndarray, left: int, right: int) -> np.ndarray:
+    """The `left` bases before each cut and the `right` after it, with N beyond the ends."""
+    if not len(cuts):
+        return np.empty((0, left + right), np.uint8)
+    first, last = int(cuts.min()) - left, int(cuts.max()) + right
+    beyond = max(-first, 0), max(last - len(codes), 0)
+    stretch = np.pad(codes[max(first, 0) : last], beyond, constant_values=N)
+    return sliding_window_view(stretch, left + right)[cuts - cuts.min()]
 
 
 @kernel

@@ -25,7 +25,7 @@ _ROOT_HEAD_START = 20
 _NEAR_TIE = 0.03
 """The root has seen the most sites, so a clade that comes this close to it is likely to be kin."""
 _SHORTEST_LIST, _BASES_FOR_ONE_MORE = 3, 20_000
-_SITE_WEIGHT, _COMPOSITION_WEIGHT = 5, 0.15
+_SITE_WEIGHT, _COMPOSITION_WEIGHT = 5, 0.25
 """Splice signals tell relatives best: an unrelated genome can have the same composition and codons."""
 
 

@@ -1,11 +1,12 @@
 """What a model holds for each organism and clade, beside its SVMs."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 
 import numpy as np
 
 from cladesite.modelfile import Arrays, nested, prefixed
+from cladesite.splice.branch import BranchPoint
 from cladesite.splice.composition import gc_content
 from cladesite.splice.structure.gene_model import GeneModel
 
@@ -16,7 +17,7 @@ def _identity() -> np.ndarray:
 
 @dataclass(frozen=True)
 class NodeModel:
-    """Except for the composition, each array has a row for donors and one for acceptors."""
+    """Each line and rate has a row for donors and one for acceptors."""
 
     composition: np.ndarray
     site_line: np.ndarray
@@ -27,6 +28,9 @@ class NodeModel:
     """The same for the margin that the pass reads, giving a log-likelihood ratio against any other place."""
     context_line: np.ndarray = field(default_factory=_identity)
     """The slope and intercept that calibrate level 1."""
+    branch_weight: np.ndarray = field(default_factory=lambda: np.zeros((), np.float32))
+    """What the log-odds of a branch point add to the margin that the pass reads."""
+    branch: BranchPoint | None = None
     genes: GeneModel | None = None
 
     @cached_property
@@ -34,11 +38,17 @@ class NodeModel:
         return gc_content(self.composition)
 
     def to_arrays(self) -> Arrays:
-        arrays = {own.name: getattr(self, own.name) for own in fields(self) if own.name != "genes"}
+        names = [own.name for own in fields(self) if own.name not in ("branch", "genes")]
+        arrays = {name: getattr(self, name) for name in names}
+        arrays |= prefixed("branch", asdict(self.branch)) if self.branch else {}
         return arrays | (prefixed("genes", self.genes.to_arrays()) if self.genes else {})
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "NodeModel":
-        genes = nested("genes", arrays)
+        branch, genes = nested("branch", arrays), nested("genes", arrays)
         own = {name: array for name, array in arrays.items() if "/" not in name}
-        return cls(**own, genes=GeneModel.from_arrays(genes) if genes else None)
+        return cls(
+            **own,
+            branch=BranchPoint(**branch) if branch else None,
+            genes=GeneModel.from_arrays(genes) if genes else None,
+        )

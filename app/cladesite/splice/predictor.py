@@ -1,6 +1,6 @@
 """One node's whole stack, applied to a batch: site models, gene-structure pass and level 1."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,7 +8,8 @@ import numpy as np
 
 from cladesite.evaluation.calibration import sigmoid
 from cladesite.splice.batch import Batch, Candidates
-from cladesite.splice.dna import MINUS, PLUS, reverse_complement
+from cladesite.splice.branch import REACH, BranchPoint
+from cladesite.splice.dna import ACCEPTOR, MINUS, PLUS, reverse_complement
 from cladesite.splice.nodes import NodeModel
 from cladesite.splice.structure.features import Likely, site_features
 from cladesite.splice.structure.gene_pass import GenePass, Parse
@@ -23,26 +24,41 @@ _SPECTRA_IN_SIGNAL = 0.4
 _OUTSIDE_GENE_MODEL = 0.02
 """The share of real sites that no gene of the grammar explains."""
 _LEAST_FOR_LEVEL_1 = -5.8
-_LEAST_FLANK = 16
 _LEAST_SEGMENT_PROBABILITY = 0.004
 _KNOWN_SITE_EVIDENCE = 36.0
 
 
-def site_margins(
-    scorers: Mapping[int, SiteScorer], batch: Batch, candidates: Candidates, with_signal: bool = False
-) -> list[np.ndarray]:
-    """Each candidate's SVM margin, read along its own strand; on request also the one that the pass reads."""
-    shares = (1, _SPECTRA_IN_SIGNAL) if with_signal else (1,)
-    margins = [np.empty(len(candidates.kind), np.float32) for _ in shares]
+def site_margins(scorers: Mapping[int, SiteScorer], batch: Batch, candidates: Candidates) -> np.ndarray:
+    """Each candidate's SVM margin, read along its own strand."""
+    margins = np.empty(len(candidates.kind), np.float32)
+    for kind, rows, codes, cuts in _along_strands(batch, candidates, scorers):
+        margins[rows] = scorers[kind].score(codes, cuts)
+    return margins
+
+
+def site_signals(
+    scorers: Mapping[int, SiteScorer], branch: BranchPoint | None, batch: Batch, candidates: Candidates
+) -> np.ndarray:
+    """Three rows: the margins, the margins that the pass reads, and the log-odds of a branch point."""
+    margins, signals, branches = table = np.zeros((3, len(candidates.kind)), np.float32)
+    for kind, rows, codes, cuts in _along_strands(batch, candidates, scorers):
+        near, far = scorers[kind].score_parts(codes, cuts)
+        margins[rows], signals[rows] = near + far, near + _SPECTRA_IN_SIGNAL * far
+        if branch and kind == ACCEPTOR:
+            branches[rows] = branch.log_odds(codes, cuts)
+    return table
+
+
+def _along_strands(
+    batch: Batch, candidates: Candidates, kinds: Collection[int]
+) -> Iterator[tuple[int, np.ndarray, np.ndarray, np.ndarray]]:
+    """For each strand and kind: the kind, its candidates' rows, that strand's bases, and the cuts in them."""
     group = 2 * candidates.strand + candidates.kind
     for strand, codes in ((PLUS, batch.codes), (MINUS, reverse_complement(batch.codes))):
-        for kind, scorer in scorers.items():
+        for kind in kinds:
             rows = np.flatnonzero(group == 2 * strand + kind)[:: 1 if strand == PLUS else -1]
             cuts = candidates.boundary[rows]
-            near, far = scorer.score_parts(codes, cuts if strand == PLUS else len(codes) - cuts)
-            for column, share in zip(margins, shares, strict=True):
-                column[rows] = near + share * far
-    return margins
+            yield kind, rows, codes, cuts if strand == PLUS else len(codes) - cuts
 
 
 def on_line(lines: np.ndarray, kinds: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -72,13 +88,16 @@ class Predictor:
 
     def site_log_odds(self, batch: Batch, candidates: Candidates) -> np.ndarray:
         """What the site models alone say."""
-        return on_line(self.node.site_line, candidates.kind, *site_margins(self.scorers, batch, candidates))
+        return on_line(self.node.site_line, candidates.kind, site_margins(self.scorers, batch, candidates))
 
     def context(self, batch: Batch, candidates: Candidates, known: np.ndarray | None = None) -> Context:
         """`known` marks candidates that genes are all but forced to use."""
-        margins, signals = site_margins(self.scorers, batch, candidates, with_signal=True)
+        branch = self.node.branch if self.node.branch_weight else None
+        margins, signals, branches = site_signals(self.scorers, branch, batch, candidates)
         site_log_odds = on_line(self.node.site_line, candidates.kind, margins)
-        evidence = on_line(self.node.signal_line, candidates.kind, signals)
+        evidence = on_line(
+            self.node.signal_line, candidates.kind, signals + self.node.branch_weight * branches
+        )
         if known is not None:
             evidence[known] = _KNOWN_SITE_EVIDENCE
         parse = self._gene_pass.parse(batch, candidates, evidence)
@@ -93,7 +112,7 @@ class Predictor:
         segments = parse.segments(_LEAST_SEGMENT_PROBABILITY, outer=False)
         whole = segments.take(segments.left_joint != CUT_OFF)
         likely = Likely(candidates.take(rows), site_log_odds[rows], evidence[rows], posteriors[worth], whole)
-        features = site_features(parse, likely, self.node.gc, self._traits)
+        features = site_features(parse, likely, self._traits)
         return Context(parse, site_log_odds, log_odds, rows, likely, features)
 
     def stacked_log_odds(self, context: Context) -> np.ndarray:
@@ -140,4 +159,4 @@ class Level0(NamedTuple):
 
 
 def flank_of(kernels: list[SiteKernel]) -> int:
-    return max(_LEAST_FLANK, *(max(kernel.left, kernel.right) for kernel in kernels))
+    return max(REACH, *(max(kernel.left, kernel.right) for kernel in kernels))

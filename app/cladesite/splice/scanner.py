@@ -46,10 +46,11 @@ class Scanner:
         return self._predictor.site_log_odds(batch, candidates)
 
     def gene_evidence(self, batch: Batch) -> tuple[float, float]:
-        """The log-odds of this node's genes against its background, and of those genes' sites alone."""
+        """The log-odds of this node's genes against its background, and of their sure sites alone."""
         context = self._predictor.context(batch, self.candidates(batch))
-        likely = context.likely
-        return float(context.parse.totals.sum()), float(likely.posteriors.sum(axis=1) @ likely.evidence)
+        # Squared, or a stranger that half sees many short introns would outscore a relative.
+        sureness = context.likely.posteriors.sum(axis=1) ** 2
+        return float(context.parse.totals.sum()), float(sureness @ context.likely.evidence)
 
     def candidates(self, batch: Batch) -> Candidates:
         """Those of the kinds that the model knows."""

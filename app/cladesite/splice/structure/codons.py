@@ -11,7 +11,7 @@ from cladesite.splice.structure.grammar import IS_CODING, LANE_STRAND, START, ST
 ATG = 16 * A + 4 * T + G
 CONTEXT = np.array([-9, -8, -7, -6, -5, -4, -3, -2, -1, 3, 4, 5])
 """The places around a codon's first base that are scored."""
-_PRIOR_BASES = 15.0
+_PRIOR_BASES = 40.0
 
 _BASE_SHARES = np.where(np.isin(np.arange(4), (C, G)), GC_CLASSES[:, None], 1 - GC_CLASSES[:, None]) / 2
 _CODON_SHARES = np.einsum("ga,gb,gc->gabc", _BASE_SHARES, _BASE_SHARES, _BASE_SHARES).reshape(-1, 64)

@@ -24,7 +24,8 @@ _GC_REACH = 700
 _GC_PRIOR_BASES = 300
 _SLOPE_ORDER = 1
 _LONG_EXON = 450
-_PRIOR_WORDS = 250.0
+_PRIOR_WORDS = 2000.0, 1000.0, 500.0, 700.0, 700.0
+"""By order. The words of one gene are alike, so a few genes must not move the tables far."""
 _PRIOR_SLOPE = 100.0
 
 # A base's place in its codon, by strand, by its own place modulo three, and by frame.
@@ -74,7 +75,8 @@ class Chains(NamedTuple):
         chains = Chains(self.logit.astype(np.float64), self.slope.astype(np.float64))
         for order in (0, *range(ORDER + 1)):
             expected = contexts * chains.probabilities(stops, gc)
-            ratio = (_pooled(counts, order) + _PRIOR_WORDS) / (_pooled(expected, order) + _PRIOR_WORDS)
+            prior = _PRIOR_WORDS[order]
+            ratio = (_pooled(counts, order) + prior) / (_pooled(expected, order) + prior)
             chains.logit[:] += np.tile(np.log(ratio), WORDS // ratio.shape[1])
             if order <= _SLOPE_ORDER:
                 chains._fit_slope(counts, contexts * chains.probabilities(stops, gc), gc, order)
@@ -145,13 +147,19 @@ def _read_words(codes: np.ndarray, bounds: np.ndarray, usual_gc: float) -> tuple
 def content_sums(words: Words, table: np.ndarray) -> np.ndarray:
     """Running log-odds left of each boundary, with the columns of `LANE_TRACK`."""
     word, gc_class = words
-    sums = np.zeros((len(gc_class) + 1, 6), np.int32)
-    for i in range(len(gc_class)):
-        plus, minus = table[gc_class[i], word[PLUS, i]], table[gc_class[i], word[MINUS, i]]
-        remainder = np.uint32(i) % np.uint32(3)
-        for frame in range(3):
-            sums[i + 1, frame] = sums[i, frame] + plus[_POSITION[PLUS, remainder, frame]]
-            sums[i + 1, 3 + frame] = sums[i, 3 + frame] + minus[_POSITION[MINUS, remainder, frame]]
+    sums = np.empty((len(gc_class) + 1, 6), np.int32)
+    sums[0] = 0
+    for first in range(0, len(gc_class), 3):
+        # Three bases at a time, so that the compiler knows each one's place in every frame.
+        for remainder in range(3):
+            i = np.uint64(first + remainder)
+            if i >= len(gc_class):
+                break
+            for strand in range(2):
+                odds = table[gc_class[i], word[strand, i]]
+                for frame in range(3):
+                    track = 3 * strand + frame
+                    sums[i + np.uint64(1), track] = sums[i, track] + odds[_POSITION[strand, remainder, frame]]
     return sums
 
 

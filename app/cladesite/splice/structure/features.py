@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.compiled import count_below, kernel
-from cladesite.splice.batch import Batch, Candidates
-from cladesite.splice.dna import DONOR, PLUS, C, G, N, T
+from cladesite.splice.batch import Candidates
+from cladesite.splice.dna import DONOR
 from cladesite.splice.structure.content import LANE_TRACK, UNIT
 from cladesite.splice.structure.gene_pass import Parse
 from cladesite.splice.structure.grammar import (
@@ -25,16 +25,11 @@ from cladesite.splice.structure.grammar import (
     Segments,
 )
 
-_MOTIF = (-3, 8)
-_ZONES = np.array([(-300, -60), (-60, -3), (5, 20), (20, 50), (50, 120), (120, 300)])
-"""These count from the cut into the intron."""
 _CONTENT_REACH = np.array([30, 100, 300])
 _BANDS = np.array([12, 60, 200, 700, 2500])
 _RELATIONS = 3
 """A neighbour is of the same kind, of the other kind, or on the other strand."""
 _EDGE_REACH = 3000
-_GENE_REACH = np.array([-6000, -1500, -400, 400, 1500, 6000])
-"""Upstream and downstream."""
 
 
 class Likely(NamedTuple):
@@ -49,7 +44,7 @@ class Likely(NamedTuple):
     """The coding exons and introns that they bound."""
 
 
-def site_features(parse: Parse, likely: Likely, usual_gc: float, traits: np.ndarray) -> np.ndarray:
+def site_features(parse: Parse, likely: Likely, traits: np.ndarray) -> np.ndarray:
     """A row for each site. `traits` describe the organism."""
     sites, site_log_odds, evidence, posteriors, _ = likely
     stretch = parse.batch.bounds[parse.batch.stretch_at(sites.boundary)]
@@ -59,40 +54,10 @@ def site_features(parse: Parse, likely: Likely, usual_gc: float, traits: np.ndar
         *(sites.kind == DONOR, site_log_odds / 4, evidence / 4 - 1, total),
         np.log(np.add(shares, 1e-5)).T / 5 + 1,
         np.broadcast_to(traits, (len(total), len(traits))),
-        _sequence(parse.batch, sites, stretch, usual_gc),
         _surroundings(sites, stretch, total, evidence, parse.content),
         _own_segments(sites, evidence, likely.segments, parse.content),
-        _gene_mass(sites, stretch, total, evidence, likely.segments, parse.content),
     ]
     return np.column_stack([column.astype(np.float32, copy=False) for column in columns])
-
-
-@kernel
-def _sequence(batch: Batch, sites: Candidates, stretch: np.ndarray, usual_gc: float) -> np.ndarray:
-    """The bases at the cut, apart for each kind; and each base's excess in zones further off."""
-    codes, (boundary, strand, kind) = batch.codes, sites
-    width = 4 * (_MOTIF[1] - _MOTIF[0])
-    features = np.zeros((len(boundary), 2 * width + 4 * len(_ZONES)), np.float32)
-    counts = np.empty(N + 1, np.int64)
-    for site in range(len(boundary)):
-        x, flip = boundary[site], 0 if strand[site] == PLUS else T
-        rightward = strand[site] == kind[site]
-        for place in range(_MOTIF[0], _MOTIF[1]):
-            base = codes[x + place if rightward else x - 1 - place]
-            if base != N:
-                features[site, kind[site] * width + 4 * (place - _MOTIF[0]) + (base ^ flip)] = 1
-        for zone in range(len(_ZONES)):
-            near, far = _ZONES[zone, 0], _ZONES[zone, 1]
-            start, stop = (x + near, x + far) if rightward else (x - far, x - near)
-            counts[:] = 0
-            for i in range(max(start, stretch[site, 0]), min(stop, stretch[site, 1])):
-                counts[codes[np.uint32(i)]] += 1
-            known = counts[0] + counts[1] + counts[2] + counts[3]
-            for base in range(4):
-                expected = known * (usual_gc if base in (C, G) else 1 - usual_gc) / 2
-                excess = 0.7 * (counts[base] - expected) / np.sqrt(far - near)
-                features[site, 2 * width + 4 * zone + (base ^ flip)] = min(max(excess, -3), 3)
-    return features
 
 
 @kernel
@@ -175,44 +140,3 @@ def _own_segments(
             for column, value in enumerate(values):
                 means[ends[end], side, column] += weight / total * (value - means[ends[end], side, column])
     return means.reshape(len(evidence), 2 * means.shape[2])
-
-
-@kernel
-def _gene_mass(
-    sites: Candidates,
-    stretch: np.ndarray,
-    posterior: np.ndarray,
-    evidence: np.ndarray,
-    segments: Segments,
-    content: np.ndarray,
-) -> np.ndarray:
-    """How much gene lies within each reach of a site: coding bases and odds, sites and their strength."""
-    sums = np.zeros((len(evidence), len(_GENE_REACH), 4))
-
-    def spread(place: float, strand: int, column: int, amount: float, strength: float) -> None:
-        site = count_below(sites.boundary, np.int64(place) - _GENE_REACH[-1])
-        while site < len(evidence) and sites.boundary[site] <= place + _GENE_REACH[-1]:
-            if sites.strand[site] == strand and stretch[site, 0] <= place <= stretch[site, 1]:
-                downstream = (place - sites.boundary[site]) * (1 - 2 * strand)
-                for k, reach in enumerate(_GENE_REACH):
-                    if min(reach, 0) <= downstream <= max(reach, 0):
-                        sums[site, k, column] += amount
-                        sums[site, k, column + 1] += strength
-            site += 1
-
-    for row, lane in enumerate(segments.lane):
-        start, stop, weight = segments.start[row], segments.stop[row], segments.weight[row]
-        if IS_CODING[lane]:
-            odds = _coding_odds(lane, start, stop, content)
-            spread(
-                (start + stop) / 2, LANE_STRAND[lane], 0, weight * (stop - start) / 200, weight * odds / 10
-            )
-    for row, weight in enumerate(posterior):
-        spread(
-            float(sites.boundary[row]),
-            sites.strand[row],
-            2,
-            weight,
-            weight * (evidence[row] - 6) / 2,
-        )
-    return np.arcsinh(sums.reshape(len(evidence), 4 * len(_GENE_REACH))) / 2

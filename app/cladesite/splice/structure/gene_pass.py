@@ -25,12 +25,12 @@ from cladesite.splice.structure.grammar import (
 from cladesite.splice.structure.lengths import REACH, length_law
 from cladesite.splice.structure.sweep import Events, Weights, sweep
 
-_CODING_TRUST = 0.55
+_CODING_TRUST = 0.62
 """Neighbouring bases are less independent than a Markov chain assumes, so its odds are tempered."""
-_SITE_WEIGHTS = ((0, 6, 48), (-1.2, 6, 21))
+_SITE_WEIGHTS = ((0, 6, 48), (-0.8, 6.4, 33))
 """From a site's log-likelihood ratio to its weight: an SVM's margin overstates the strongest sites."""
-_WEAKEST_SITE = 0.7
-"""The log-likelihood ratio below which a candidate stays out of the pass, as six in seven do."""
+_WEAKEST_SITE = 0.0
+"""The log-likelihood ratio below which a candidate stays out of the pass, as most do."""
 
 
 @dataclass(frozen=True)

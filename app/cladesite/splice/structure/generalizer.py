@@ -11,7 +11,9 @@ from cladesite.compiled import vector_kernel
 from cladesite.evaluation.calibration import sigmoid
 
 _HIDDEN = 16
-_DECAY = 100.0
+_DECAY = 60.0
+_ANNOTATED = 0.93
+"""The chance that a real site is annotated. Below 1, an unlisted gene cannot teach much against its like."""
 _STEPS = 50
 
 
@@ -58,9 +60,11 @@ def fit_generalizer(
         hidden, output = unpacked(parameters)
         active = np.maximum(inputs @ hidden.T, 0)
         corrected = log_odds + (active @ output).astype(float)
-        error = (weights * (sigmoid(corrected) - labels)).astype(np.float32)
+        real = sigmoid(corrected)
+        unlisted = 1 - _ANNOTATED * real
+        error = (weights * (1 - real) * np.where(labels, -1, _ANNOTATED * real / unlisted)).astype(np.float32)
         slopes = output[:, None] * (((active > 0) * error[:, None]).T @ inputs)
-        fit = weights @ (np.logaddexp(0, corrected) - labels * corrected)
+        fit = weights @ np.where(labels, np.logaddexp(0, -corrected), -np.log(unlisted))
         return fit + _DECAY / 2 * parameters @ parameters, np.append(
             error @ active, slopes
         ) + _DECAY * parameters

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from cladesite.splice.dna import N
+from cladesite.splice.dna import windows_at
 
 LONGEST_TABLED = 6
 """Words up to this length have a weight each; longer ones are matched against the support vectors."""
@@ -104,14 +104,7 @@ class SiteKernel:
         return len(self.degree_squares) > LONGEST_TABLED
 
     def windows(self, codes: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-        """The `left` bases before each cut and the `right` after it, with N beyond the ends."""
-        if not len(cuts):
-            return np.empty((0, self.left + self.right), np.uint8)
-        first, last = int(cuts.min()) - self.left, int(cuts.max()) + self.right
-        stretch = np.pad(
-            codes[max(first, 0) : last], (max(-first, 0), max(last - len(codes), 0)), constant_values=N
-        )
-        return sliding_window_view(stretch, self.left + self.right)[cuts - cuts.min()]
+        return windows_at(codes, cuts, self.left, self.right)
 
     def within(self, left: int, right: int) -> "SiteKernel":
         """This kernel, cut down to so many bases before and after the cut."""

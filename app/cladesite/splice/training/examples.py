@@ -1,10 +1,11 @@
 """Real sites and decoys as windows for the site SVMs."""
 
+from functools import partial
+
 import numpy as np
 
 from cladesite.compiled import threaded_map
-from cladesite.splice.batch import Batch, Candidates, find_candidates
-from cladesite.splice.dna import MINUS, PLUS, reverse_complement
+from cladesite.splice.batch import Candidates, find_candidates, strand_windows
 from cladesite.splice.predictor import Level0, site_margins
 from cladesite.splice.svm.examples import SiteExamples
 from cladesite.splice.svm.kernel import SiteKernel
@@ -24,17 +25,18 @@ def site_examples(
     run: Run, surveys: list[Survey], kind: int, kernel: SiteKernel, rough: list[Level0] | None
 ) -> SiteExamples:
     """Their groups are the folds."""
+    cut_out = partial(strand_windows, left=kernel.left, right=kernel.right)
 
     def of_organism(survey: Survey) -> list[tuple[np.ndarray, bool, int]]:
         rng = np.random.default_rng([run.settings.seed, kind])
         real = [(*survey.outlying, FOLDS + 1), *((s.batch, s.real, s.fold) for s in survey.samples)]
-        parts = [(_windows(kernel, batch, sites.of_kind(kind)), True, fold) for batch, sites, fold in real]
+        parts = [(cut_out(batch, sites.of_kind(kind)), True, fold) for batch, sites, fold in real]
         per_base = max(sum(len(windows) for windows, _, _ in parts), _FEWEST_SITES) / survey.bases
         judges = [fit.svms[kind].scorer(run.serving(survey.organism, fit)) for fit in (rough or [])[:FOLDS]]
         for sample in survey.samples:
             judge = judges[sample.fold] if judges else None
             decoys = _decoys(sample, kind, per_base * sample.weight * sample.batch.bases, judge, rng)
-            parts.append((_windows(kernel, sample.batch, decoys), False, sample.fold))
+            parts.append((cut_out(sample.batch, decoys), False, sample.fold))
         return parts
 
     by_organism = enumerate(threaded_map(of_organism, surveys, run.threads))
@@ -55,7 +57,7 @@ def _decoys(
     if judge is None:
         return candidates.take(_lowest(waiting, _UNSCREENED * sites))
     pool = _lowest(waiting, _POOL * sites)
-    (margins,) = site_margins({kind: judge}, sample.batch, candidates.take(pool))
+    margins = site_margins({kind: judge}, sample.batch, candidates.take(pool))
     hardest, random = _lowest(-margins, _HARDEST * sites), _lowest(waiting[pool], _RANDOM * sites)
     return candidates.take(pool[np.union1d(hardest, random)])
 
@@ -63,9 +65,3 @@ def _decoys(
 def _lowest(values: np.ndarray, count: float) -> np.ndarray:
     rank = int(np.ceil(count))
     return np.flatnonzero(values < (np.partition(values, rank)[rank] if rank < len(values) else np.inf))
-
-
-def _windows(kernel: SiteKernel, batch: Batch, sites: Candidates) -> np.ndarray:
-    plus, minus = (sites.boundary[sites.strand == strand] for strand in (PLUS, MINUS))
-    reverse = kernel.windows(reverse_complement(batch.codes), len(batch.codes) - minus)
-    return np.vstack([kernel.windows(batch.codes, plus), reverse])

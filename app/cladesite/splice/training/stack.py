@@ -10,8 +10,9 @@ from cladesite.progress import Progress
 from cladesite.splice.predictor import Level0, Predictor, on_line
 from cladesite.splice.structure.generalizer import Generalizer
 from cladesite.splice.tally import Tally
+from cladesite.splice.training.calibration import judged_samples
 from cladesite.splice.training.held_out import HeldOut, Rows, fragmented, held_out
-from cladesite.splice.training.level0 import fitted_nodes, judged_samples
+from cladesite.splice.training.level0 import fitted_nodes
 from cladesite.splice.training.level1 import calibration_lines, corrected, cross_fit_generalizer
 from cladesite.splice.training.members import GENE_STRUCTURE, GENERALIZER, SITE_MODELS, NodeReport
 from cladesite.splice.training.run import Run

@@ -44,7 +44,7 @@ def train_splice(
     run, surveys, stack, notes = cross_fit(genomes, tree, settings, base, parent, threads, progress)
     svms, nodes = stack.fits[-1]
     if not stack.generalizers:
-        nodes = {name: replace(node, genes=None) for name, node in nodes.items()}
+        nodes = {name: replace(node, branch=None, genes=None) for name, node in nodes.items()}
     level0, generalizer = Level0(svms, nodes), stack.generalizers[-1] if stack.generalizers else None
     organisms = [survey.organism for survey in surveys]
     members = describe_members(run.tree, level0, stack.reports, organisms, base.members if base else [])
