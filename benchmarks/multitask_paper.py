@@ -65,7 +65,7 @@ def toy() -> None:
         matrices = toy_data.mutated_matrices(random)
         training, test = (toy_data.draw_examples(matrices, count, random) for count in (100, 5_000))
         for row, method in enumerate(METHODS):
-            settings = SvmSettings(method, "coordinate", cost="cv", relief=0)
+            settings = SvmSettings(method, "coordinate", cost="cv")
             svms = fit_site_svms(toy_data.KERNEL, training, toy_data.TREE, settings, seed)
             figures[row, seed] = mean_over_tasks(auroc, svms, test)
     print(f"Toy data: auROC, mean and 95% interval over {TOY_SEEDS} seeds.\n")
@@ -76,7 +76,7 @@ def genome_table(title: str, kernels: list[SiteKernel]) -> None:
     """Settings are cross-validated on the first seed's training donors, and kept for the other fits."""
     names = [*METHODS, "hierarchical, no relief"]
     figures = np.zeros((len(names), len(GENOME_SEEDS)))
-    settings = [SvmSettings(method, cost="cv", relief=0) for method in METHODS]
+    settings = [SvmSettings(method, cost="cv") for method in METHODS]
     for (kind, kernel), (column, seed) in product(enumerate(kernels), enumerate(GENOME_SEEDS)):
         training, test = (
             drawn_examples(part, kind, kernel, count, 100, seed)

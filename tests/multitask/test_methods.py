@@ -82,6 +82,13 @@ def test_by_default_only_small_tasks_get_much_relief():
     assert relief(TASKS) > 0.15 > 0.02 > relief(TASKS.take(np.repeat(ROWS, 60))) > 0
 
 
+def test_cross_validation_keeps_a_relief_that_is_set():
+    assert (
+        fit_tasks(TASKS, replace(EXACT, cost="cv", relief=0.33, tolerance=0.05))["A"].details["relief"]
+        == 0.33
+    )
+
+
 @each_solver
 def test_multikernel_is_an_svm_with_the_extended_kernel(solver):
     settings = replace(EXACT, method="multikernel", solver=solver)
@@ -142,7 +149,7 @@ def test_with_one_task_all_methods_agree(method):
 
 @pytest.mark.parametrize(("method", "cost"), [*((m, "cv") for m in METHODS), ("hierarchical", "per-node")])
 def test_cross_validation_gives_the_same_model_on_any_number_of_threads(method, cost):
-    settings = replace(EXACT, method=method, cost=cost, tolerance=0.05)
+    settings = replace(EXACT, method=method, cost=cost, relief=None, tolerance=0.05)
     one, two = (fit_tasks(TASKS, settings, threads=threads) for threads in (1, 2))
     assert one["A"].details["cost"] in selection.COSTS
     assert np.array_equal(margins(one), margins(two))

@@ -55,3 +55,12 @@ def test_a_genome_with_branch_points_gives_them_weight(example_genomes, example_
     node = model.level0.nodes["Planted"]
     assert dna.decode(node.branch.odds.argmax(axis=1)) == "TACTAAC"
     assert node.branch_weight > model.level0.nodes["Alpha"].branch_weight
+
+    intron = next(own for own in genome.introns if own.strand == dna.PLUS)
+    with_motif, without = (
+        model.scanner("Planted").explain(
+            dna.decode(own[intron.contig]).encode(), intron.stop, dna.PLUS, dna.ACCEPTOR
+        )
+        for own in (contigs, genome.contigs)
+    )
+    assert with_motif["level0"]["branch_point"] > 0.9 > without["level0"]["branch_point"]

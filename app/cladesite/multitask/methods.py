@@ -68,12 +68,14 @@ def _cross_validated(
 ) -> MultitaskSettings:
     """The settings with the best cost and then, at that cost, the best strength of coupling."""
     folds = split_folds(tasks, seed)
-    grids = [("cost", COSTS), *([_COUPLINGS[settings.method]] if settings.method in _COUPLINGS else [])]
+    relief_is_set = settings.has_clades and settings.relief is not None
+    searches_coupling = settings.method in _COUPLINGS and not relief_is_set
+    grids = [("cost", COSTS), *([_COUPLINGS[settings.method]] if searches_coupling else [])]
 
     def fit(fold: Fold, choice: MultitaskSettings, warm: Fits) -> Fits:
         return _fit(fold.training, choice, seed, base, warm)
 
-    best = replace(settings, cost=DEFAULT_COST)
+    best = replace(settings, cost=DEFAULT_COST, relief=settings.relief or 0.0)
     for (name, values), share in in_portions(grids, progress):
         choices = [replace(best, **{name: value}) for value in values]  # type: ignore[arg-type]
         best, _ = best_choice(choices, best, fit, folds, threads, share)

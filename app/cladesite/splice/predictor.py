@@ -85,6 +85,7 @@ class Predictor:
         self, scorers: Mapping[int, SiteScorer], node: NodeModel, generalizer: Generalizer | None = None
     ) -> None:
         self.scorers, self.node, self.generalizer = scorers, node, generalizer
+        self.branch = node.branch if node.branch_weight else None
 
     def site_log_odds(self, batch: Batch, candidates: Candidates) -> np.ndarray:
         """What the site models alone say."""
@@ -92,8 +93,7 @@ class Predictor:
 
     def context(self, batch: Batch, candidates: Candidates, known: np.ndarray | None = None) -> Context:
         """`known` marks candidates that genes are all but forced to use."""
-        branch = self.node.branch if self.node.branch_weight else None
-        margins, signals, branches = site_signals(self.scorers, branch, batch, candidates)
+        margins, signals, branches = site_signals(self.scorers, self.branch, batch, candidates)
         site_log_odds = on_line(self.node.site_line, candidates.kind, margins)
         evidence = on_line(
             self.node.signal_line, candidates.kind, signals + self.node.branch_weight * branches

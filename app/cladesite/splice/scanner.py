@@ -10,7 +10,7 @@ from cladesite.errors import DataError, UsageError
 from cladesite.evaluation.calibration import sigmoid
 from cladesite.splice.batch import Batch, Candidates, find_candidates, pack
 from cladesite.splice.blocks import Block, Letters, blocks
-from cladesite.splice.dna import KINDS, PLUS, STRANDS, decode, reverse_complement
+from cladesite.splice.dna import ACCEPTOR, KINDS, PLUS, STRANDS, decode, reverse_complement
 from cladesite.splice.predictor import Context, Predictor
 from cladesite.splice.sites import Introns, ScanBatch, Sites
 from cladesite.splice.structure.features import Likely
@@ -120,6 +120,8 @@ class Scanner:
         scorer, (slope, intercept) = self._predictor.scorers[kind], self._predictor.node.site_line[kind]
         codes = batch.codes if strand == PLUS else reverse_complement(batch.codes)
         cut = int(site.boundary[0] if strand == PLUS else len(codes) - site.boundary[0])
+        if context and kind == ACCEPTOR and (branch := self._predictor.branch):
+            outputs["branch_point"] = float(sigmoid(branch.log_odds(codes, np.array([cut], np.int32))[0]))
         return {
             "score": float(scores[rows[0]]),
             "probability": float(sigmoid(scores[rows[0]])),

@@ -10,7 +10,11 @@ import { strandSign } from "./track.js";
 /** The gene-structure pass reads less than this far from a site, so the rest need not be sent again. */
 const REACH = 30_000;
 const LEAST_SHOWN = 0.01;
-const MAIN_OUTPUTS = { site_model: "Nearby bases alone", gene_structure: "Fit into a gene" };
+const MAIN_OUTPUTS = {
+  site_model: "Nearby bases alone",
+  gene_structure: "Fit into a gene",
+  branch_point: "Branch point",
+};
 
 export async function explanation(served, record, site) {
   const { position, strand, kind } = site;
