@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from cladesite.errors import DataError, UsageError
+from cladesite.evaluation.calibration import sigmoid
 from cladesite.formats.newick import parse_newick
 from cladesite.modelfile.archive import from_bytes, to_bytes
 from cladesite.splice import dna
@@ -18,6 +19,8 @@ from cladesite.splice.structure.annotated import annotated_segments
 from cladesite.splice.structure.grammar import IS_CODING, LANE_FRAME, LANE_STRAND
 from cladesite.splice.svm.settings import SvmSettings
 from cladesite.splice.training import pieces, train_splice
+from cladesite.splice.training.held_out import Rows
+from cladesite.splice.training.level1 import calibration_lines
 from cladesite.splice.training.placement import place_organisms
 
 
@@ -167,3 +170,12 @@ def test_impossible_requests_name_their_cause(example_model, nova):
     ]:
         with pytest.raises((DataError, UsageError), match=cause):
             train_splice(genomes, **options)
+
+
+def test_a_few_unannotated_sites_do_not_flatten_the_calibration():
+    random, count = np.random.default_rng(0), 40_000
+    log_odds, kind = random.uniform(-8, 12, count), random.integers(0, 2, count)
+    annotated = random.random(count) < 0.97 * sigmoid(log_odds)
+    rows = Rows(None, log_odds, kind, annotated, np.ones(count), None)
+    lines = calibration_lines(rows, log_odds, np.array([[0.8, -0.5]] * 2))
+    np.testing.assert_allclose(lines, [[1, 0]] * 2, atol=0.1)

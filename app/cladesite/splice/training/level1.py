@@ -16,6 +16,8 @@ _FEW_SITES = 200
 _ALWAYS_KEPT = 0.03
 """A decoy that the pass gives less probability is kept in proportion, and weighs the more."""
 _LINE_PRIOR_STRENGTH = 30.0
+_UNANNOTATED, _ROUNDS = 0.03, 3
+"""The share of real sites that even a complete annotation lacks. They must not lower every probability."""
 
 
 def cross_fit_generalizer(run: Run, parts: list[Rows]) -> list[Generalizer]:
@@ -61,7 +63,17 @@ def calibration_lines(rows: Rows, log_odds: np.ndarray, prior: np.ndarray) -> np
     kinds = [rows.kind == kind for kind in range(len(KINDS))]
     return np.array(
         [
-            fit_platt(log_odds[own], rows.real[own], weight[own], tuple(line), _LINE_PRIOR_STRENGTH)
+            _line(log_odds[own], rows.real[own], weight[own], line)
             for own, line in zip(kinds, prior, strict=True)
         ]
     )
+
+
+def _line(log_odds: np.ndarray, annotated: np.ndarray, weight: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """By expectation-maximization: an unannotated site counts as real by the chance that it is."""
+    scores, labels, line = np.tile(log_odds, 2), np.repeat([True, False], len(log_odds)), prior
+    for _ in range(_ROUNDS):
+        real = np.where(annotated, 1, sigmoid(np.polyval(line, log_odds) + np.log(_UNANNOTATED)))
+        weights = np.append(weight * real, weight * (1 - real))
+        line = np.array(fit_platt(scores, labels, weights, tuple(prior), _LINE_PRIOR_STRENGTH))
+    return line
