@@ -132,3 +132,10 @@ def test_an_unseen_organism_is_not_served_by_a_stranger_of_like_composition(work
         dna.encode(each.letters) for each in read_dna(shared_data / f"splice/genomes/{organism}.fa.gz")
     ]
     assert unaware.choose_node(spread_sample(contigs)) == "Eukaryota"
+
+
+@pytest.mark.parametrize("name", ["ensembl_human", "tophat_junctions_human"])
+def test_gene_poor_human_sequence_is_not_served_by_a_plant(workspace, shared_data, name):
+    _, starter = workspace.models.splice("eukaryotes")
+    contigs = [dna.encode(each.letters) for each in read_dna(shared_data / f"splice/raw/{name}.fa")]
+    assert "Euarchontoglires" in starter.tree.lineage(starter.choose_node(spread_sample(contigs)))

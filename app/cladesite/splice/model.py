@@ -25,6 +25,8 @@ _ROOT_HEAD_START = 20
 _NEAR_TIE = 0.03
 """The root has seen the most sites, so a clade that comes this close to it is likely to be kin."""
 _SHORTEST_LIST, _BASES_FOR_ONE_MORE = 3, 20_000
+_WORST_FIT_PER_BASE = 0.02
+"""Behind the best. Further off, a node's genes are illusions, as a plant's are in a mammal's repeats."""
 _SITE_WEIGHT, _COMPOSITION_WEIGHT = 5, 0.25
 """Splice signals tell relatives best: an unrelated genome can have the same composition and codons."""
 
@@ -74,7 +76,8 @@ class SpliceModel:
         share = min(_MOST_BASES_TO_PARSE / bases, 1)
         batch = pack([codes[: int(np.ceil(share * len(codes)))] for codes in sample], self.level0.flank)
         count = _SHORTEST_LIST + batch.bases // _BASES_FOR_ONE_MORE
-        shortlist = np.union1d([0], np.argsort(-fits, kind="stable")[:count])
+        closest = np.argsort(-fits, kind="stable")[:count]
+        shortlist = np.union1d([0], closest[fits.max() - fits[closest] < _WORST_FIT_PER_BASE * bases])
         genes, sites = np.transpose([self.scanner(nodes[row]).gene_evidence(batch) for row in shortlist])
         scores = genes + _SITE_WEIGHT * sites + _COMPOSITION_WEIGHT * share * fits[shortlist]
         scores[0] -= as_parent * _NEAR_TIE * abs(genes[0] + _SITE_WEIGHT * sites[0])
