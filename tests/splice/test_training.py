@@ -179,3 +179,9 @@ def test_a_few_unannotated_sites_do_not_flatten_the_calibration():
     rows = Rows(None, log_odds, kind, annotated, np.ones(count), None)
     lines = calibration_lines(rows, log_odds, np.array([[0.8, -0.5]] * 2))
     np.testing.assert_allclose(lines, [[1, 0]] * 2, atol=0.1)
+
+
+def test_a_few_human_junctions_alone_teach_their_own_sites(shared_data):
+    raw = shared_data / "splice/raw"
+    genome = load_genome("Human", raw / "tophat_junctions_human.fa", raw / "tophat_junctions_human.bed")
+    assert figure("f1", train_splice([genome]), genome) > 0.6

@@ -25,7 +25,8 @@ _GC_PRIOR_BASES = 300
 _SLOPE_ORDER = 1
 _LONG_EXON = 450
 _PRIOR_WORDS = 2000.0, 1000.0, 500.0, 700.0, 700.0
-"""By order. The words of one gene are alike, so a few genes must not move the tables far."""
+"""By order. The words of one gene are alike, so a few genes must not move a relative's tables far."""
+_PRIOR_WORDS_WHEN_NEUTRAL = 250.0, 250.0, 250.0, 700.0, 700.0
 _PRIOR_SLOPE = 100.0
 
 # A base's place in its codon, by strand, by its own place modulo three, and by frame.
@@ -73,9 +74,10 @@ class Chains(NamedTuple):
         counts, gc = counts[seen], GC_CLASSES[seen]
         contexts = _context_totals(counts)
         chains = Chains(self.logit.astype(np.float64), self.slope.astype(np.float64))
+        priors = _PRIOR_WORDS if self.logit.any() else _PRIOR_WORDS_WHEN_NEUTRAL
         for order in (0, *range(ORDER + 1)):
             expected = contexts * chains.probabilities(stops, gc)
-            prior = _PRIOR_WORDS[order]
+            prior = priors[order]
             ratio = (_pooled(counts, order) + prior) / (_pooled(expected, order) + prior)
             chains.logit[:] += np.tile(np.log(ratio), WORDS // ratio.shape[1])
             if order <= _SLOPE_ORDER:

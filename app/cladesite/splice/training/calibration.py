@@ -17,6 +17,8 @@ _CLADE_BASES = 250_000
 """How much of each of its organisms a clade is calibrated on."""
 _TYPICAL_SITE_LINES = np.array([[4.0, 6.0]] * len(KINDS))
 _TYPICAL_SIGNAL_LINES = np.array([[4.5, 10.5]] * len(KINDS))
+_TYPICAL_CONTEXT_LINES = np.array([[0.9, -0.8]] * len(KINDS))
+"""The pass alone is too sure of itself, and with no complete annotation nothing else corrects it."""
 _LINE_PRIOR_STRENGTH = 0.1
 _BRANCH_WEIGHTS = np.array([0, 0.04, 0.08, 0.12, 0.16], np.float32)
 """Fungi take the high ones; where the motif is faint, as in nematodes, it adds only noise."""
@@ -84,7 +86,8 @@ def calibrated_node(
 
     shares = np.mean([survey.composition / max(survey.composition.sum(), 1) for survey in members], axis=0)
     composition = (shares * sum(survey.composition.sum() for survey in members)).astype(np.float32)
-    return NodeModel(composition, site_line, base_rate, signal_line, branch_weight=_BRANCH_WEIGHTS[best])
+    context_line = above.context_line if above else _TYPICAL_CONTEXT_LINES
+    return NodeModel(composition, site_line, base_rate, signal_line, context_line, _BRANCH_WEIGHTS[best])
 
 
 def _acceptor_loss(tally: Tally, lines: np.ndarray) -> float:
