@@ -74,7 +74,7 @@ class Chains(NamedTuple):
         counts, gc = counts[seen], GC_CLASSES[seen]
         contexts = _context_totals(counts)
         chains = Chains(self.logit.astype(np.float64), self.slope.astype(np.float64))
-        priors = _PRIOR_WORDS if self.logit.any() else _PRIOR_WORDS_WHEN_NEUTRAL
+        priors = _PRIOR_WORDS if self.logit[:BACKGROUND].any() else _PRIOR_WORDS_WHEN_NEUTRAL
         for order in (0, *range(ORDER + 1)):
             expected = contexts * chains.probabilities(stops, gc)
             prior = priors[order]
