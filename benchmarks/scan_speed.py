@@ -67,8 +67,10 @@ def memory(run: Bench) -> Iterator[tuple[str, ...]]:
     for title, options in ("Default", ""), ("`--no-context`", "--no-context"):
         cost = run.cladesite(f"scan short.fa --threads 1 -o out {options}")
         yield row(f"{title}, {SHORT_CONTIGS:,} short contigs, one thread", USUAL, cost)
-    cost = run.cladesite(f"scan {one_contig(run, LONG)} --threads 2 -o out")
-    yield row("Default, one long contig, two threads", LONG, cost)
+    fasta = one_contig(run, LONG)
+    for threads, title in (1, "one thread"), (2, "two threads"):
+        cost = run.cladesite(f"scan {fasta} --threads {threads} -o out")
+        yield row(f"Default, one long contig, {title}", LONG, cost)
 
 
 if __name__ == "__main__":
