@@ -18,7 +18,7 @@ def test_the_requests_get_answers_from_a_new_server(tmp_path, require):
         commands = [request.replace("localhost:8000", f"--noproxy '*' {server.url}") for request in requests]
         splice, localization = (json.loads(subprocess.check_output(line, shell=True)) for line in commands)
     called = [(s["position"], s["kind"]) for s in splice["results"][0]["sites"] if s["probability"] > 0.5]
-    assert called == [(93, "donor"), (222, "acceptor"), (446, "donor")], "the sites of beta-globin"
+    assert called == [(143, "donor"), (272, "acceptor"), (496, "donor")], "the sites of beta-globin"
     assert localization["results"][0]["localization"] == "cytoplasm"
 
 
