@@ -13,6 +13,11 @@ def sigmoid(log_odds: ArrayLike) -> np.ndarray:
     return np.exp(-np.logaddexp(0, np.negative(log_odds)))
 
 
+def summed_log_loss(log_odds: np.ndarray, positive: np.ndarray, weight: np.ndarray) -> float:
+    """`positive` is the part of each row's weight that belongs to the positive class."""
+    return float(np.sum(weight * np.logaddexp(0, log_odds) - positive * log_odds))
+
+
 def fit_platt(
     scores: ArrayLike,
     labels: ArrayLike,
@@ -33,8 +38,7 @@ def fit_platt(
     design = np.stack([np.asarray(scores, float), np.ones(len(weight))])
 
     def loss(line: np.ndarray) -> float:
-        log_odds = line[0] * design[0] + line[1]
-        fit = np.sum(weight * np.logaddexp(0, log_odds) - positive * log_odds)
+        fit = summed_log_loss(line[0] * design[0] + line[1], positive, weight)
         return fit + strength / 2 * np.sum((line - prior) ** 2)
 
     line = np.array(prior, float)

@@ -36,7 +36,7 @@ def fit_tasks(
     base = base or {}
     search, final = portion(progress, 0, _SEARCH_SHARE), portion(progress, _SEARCH_SHARE, 1)
     if settings.cost == "per-node":
-        levels = plan(tasks, settings.method, base)
+        levels = plan(tasks.tree, tasks.present, settings.method, base)
         steps = [step for level in levels for step in level]
         costs = node_costs(tasks, steps, settings, seed, base, threads, search)
         return fit_top_down(tasks, levels, costs, settings, seed, base, {}, threads, final)
@@ -57,7 +57,7 @@ def _fit(
     cost = float(settings.cost)
     if settings.method in _COUPLED:
         return _COUPLED[settings.method](tasks, cost, settings, seed, warm, progress)
-    levels = plan(tasks, settings.method, base)
+    levels = plan(tasks.tree, tasks.present, settings.method, base)
     return fit_top_down(
         tasks, levels, dict.fromkeys(tasks.tree.parent, cost), settings, seed, base, warm, threads, progress
     )

@@ -1,10 +1,11 @@
 """The methods that fit one SVM after another: Hierarchical, and the baselines Plain and Union."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from cladesite.compiled import threaded_map
+from cladesite.multitask.phylogeny import Phylogeny
 from cladesite.multitask.settings import Method, MultitaskSettings
 from cladesite.multitask.tasks import Fit, Tasks, fit_svm
 from cladesite.progress import Progress, silent
@@ -12,8 +13,8 @@ from cladesite.progress import Progress, silent
 
 class Step(NamedTuple):
     nodes: list[str]
-    """The nodes that share this SVM, as a chain of single children does."""
-    members: frozenset[str]
+    """The nodes that share this fit, as a chain of single children does."""
+    members: list[str]
     """The tasks that it learns from."""
     prior: str | None
 
@@ -21,23 +22,22 @@ class Step(NamedTuple):
         return fits[self.prior] if self.prior else None
 
 
-def plan(tasks: Tasks, method: Method, base: Mapping[str, Fit]) -> list[list[Step]]:
-    """The SVMs to fit, level by level; those of one level do not depend on each other.
+def plan(tree: Phylogeny, present: list[str], method: Method, base: Collection[str]) -> list[list[Step]]:
+    """The fits for the `present` tasks, level by level; those of one level do not depend on each other.
 
     A node of `base` is kept as it is, unless it is itself a task: then it is its own prior.
     """
-    present = tasks.present
     if method == "plain":
-        return [[Step([name], frozenset([name]), None) for name in present]]
+        return [[Step([name], [name], None) for name in present]]
     if method == "union":
-        return [[Step(present, frozenset(present), None)]]
+        return [[Step(present, present, None)]]
 
     levels: dict[int, list[Step]] = defaultdict(list)
     planned: dict[str | None, tuple[int, Step]] = {}
-    for node, organisms in tasks.tree.below(present).items():
+    for node, members in tree.below(present).items():
         if node in base and node not in present:
             continue
-        parent, members = tasks.tree.parent[node], frozenset(organisms)
+        parent = tree.parent[node]
         depth, above = planned.get(parent, (-1, None))
         if above and above.members == members and node not in base:
             above.nodes.append(node)

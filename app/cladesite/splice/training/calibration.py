@@ -3,7 +3,7 @@
 import numpy as np
 
 from cladesite.compiled import threaded_map
-from cladesite.evaluation.calibration import fit_platt
+from cladesite.evaluation.calibration import fit_platt, summed_log_loss
 from cladesite.splice.batch import find_candidates
 from cladesite.splice.branch import BranchPoint
 from cladesite.splice.dna import ACCEPTOR, KINDS
@@ -92,8 +92,7 @@ def calibrated_node(
 
 def _acceptor_loss(tally: Tally, lines: np.ndarray) -> float:
     scores, labels, weights = tally.examples(ACCEPTOR)
-    log_odds = np.polyval(lines[ACCEPTOR], scores)
-    return float(np.sum(weights * (np.logaddexp(0, log_odds) - labels * log_odds)))
+    return summed_log_loss(np.polyval(lines[ACCEPTOR], scores), weights * labels, weights)
 
 
 def _raised(lines: np.ndarray, by: np.ndarray) -> np.ndarray:

@@ -16,7 +16,8 @@ _FEW_SITES = 200
 _ALWAYS_KEPT = 0.03
 """A decoy that the pass gives less probability is kept in proportion, and weighs the more."""
 _LINE_PRIOR_STRENGTH = 30.0
-_UNANNOTATED, _ROUNDS = 0.03, 3
+_ROUNDS = 3
+_UNANNOTATED = 0.03
 """The share of real sites that even a complete annotation lacks. They must not lower every probability."""
 
 
