@@ -7,28 +7,24 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+
+from cladesite.kernel_cache import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., object])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class _QuickCache(FunctionCache):
-    """Loads a kernel without first importing all that compiling needs, a quarter of a short command."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
-
-
 def kernel(function: Function, fastmath: Collection[str] = ()) -> Function:
     """Compile a serial kernel that frees the GIL; `parallel=True` is unsafe under a threaded server."""
-    compiled: Any = numba.njit(nogil=True, error_model="numpy", fastmath=set(fastmath) or False)(function)
-    compiled._cache = _QuickCache(function)
-    return cast(Function, compiled)
+    config: Any = numba.config
+    usual = config.CACHE_DIR
+    config.CACHE_DIR = folder = cache_folder(function.__module__, usual)
+    try:
+        options: Any = {"nogil": True, "error_model": "numpy", "fastmath": set(fastmath) or False}
+        return cast(Function, numba.njit(cache=bool(folder), **options)(function))
+    finally:
+        config.CACHE_DIR = usual
 
 
 def vector_kernel(function: Function) -> Function:
