@@ -66,8 +66,8 @@ def test_a_wrong_manifest_is_refused(manifest):
 
 
 def test_a_newer_format_is_refused():
-    newer = replaced(archive.to_bytes(stored()), "manifest.json", b'{"format": 2}')
-    with pytest.raises(DataError, match=r"new\.cladesite has model format 2.*Upgrade"):
+    newer = replaced(archive.to_bytes(stored()), "manifest.json", b'{"format": 99}')
+    with pytest.raises(DataError, match=r"new\.cladesite has model format 99.*Upgrade"):
         archive.from_bytes(newer, "new.cladesite")
 
 

@@ -13,9 +13,10 @@ from pydantic import BaseModel
 
 from cladesite.errors import CladesiteError, DataError, LimitError
 from cladesite.modelfile.stored import Member, StoredModel
+from cladesite.modelfile.upgrade import upgraded
 
 SUFFIX = ".cladesite"
-FORMAT = 1
+FORMAT = 2
 MAX_FILE_BYTES = 900 * 2**20  # Both databases hold a value of up to 10^9 bytes.
 MAX_ARRAY_BYTES = 4 * 2**30
 MAX_MANIFEST_BYTES = 256 * 2**20
@@ -60,7 +61,8 @@ def from_bytes(content: bytes, source: str) -> StoredModel:
         entries = {name: archive.getinfo(_ARRAY.format(name)) for name in described["arrays"]}
         _check_unpacked(sum(entry.file_size for entry in entries.values()), MAX_ARRAY_BYTES, source)
         arrays = {name: _array(archive, entry) for name, entry in entries.items()}
-        return StoredModel(arrays=arrays, **dict(Manifest.model_validate(described)))
+        stored = StoredModel(arrays=arrays, **dict(Manifest.model_validate(described)))
+        return stored if described["format"] == FORMAT else upgraded(stored)
 
 
 def read_manifest(content: bytes, source: str) -> Manifest:
