@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cladesite.errors import DataError
+from cladesite.example.genomes import reverse_complement
 from cladesite.formats.annotation import gaps, read_annotation
 from cladesite.splice import dna
 from cladesite.splice.genome import Intron
@@ -66,6 +67,7 @@ INTRON_DIALECTS = {
     "junction BED12": each_intron(lambda g, a, b: bed12(g, [(a - 20, a), (b, b + 9)], 7, (a - 20, b + 9))),
     "BED6 all on one strand": each_intron(lambda g, a, b: rows((g.contig, a, b, ".", 4, "+"))),
     "STAR through R": each_intron(lambda g, a, b: f'"{g.contig}",{a + 1:e},{b}.0,0,0,0,5,0,30\n'),
+    "STAR through Excel": each_intron(lambda g, a, b: rows((g.contig, f"{a + 1:E}", b, 0, 0, 0, 5, 0, 30))),
     "BED3": each_intron(lambda g, a, b: rows((g.contig, a, b))),
 }
 
@@ -166,6 +168,64 @@ def test_weak_junctions_are_left_out_and_counted(load):
         assert cause in notes
 
 
+def test_a_junction_is_weighed_only_against_its_own_strand(load):
+    letters = "CC" + "GTTT" + reverse_complement(INTRON) + "TTAG" + "CC"
+    sense, antisense = Intron(0, dna.PLUS, 2, 30), Intron(0, dna.MINUS, 6, 26)
+    junction = rows(("c", ".", "intron", 7, 26, 2, "-", ".", "."))
+    for rival in gene_rows(("exon", 1, 2, "."), ("exon", 31, 32, ".")), "c\t.\tintron\t3\t30\t900\t+\t.\t.\n":
+        assert load(rival + junction, letters).introns == [sense, antisense]
+
+
+LOCUS = "ATGAAA" + INTRON + "AAATAA" + "C" * 18
+
+
+def locus(at, attributes, kind="exon", more=()):
+    first, second = (attributes.replace("#", number) for number in "12")
+    text = gene_rows((kind, at + 1, at + 6, 0), attributes=first)
+    text += gene_rows(
+        (kind, at + 27, at + 32, 0), *((k, at + a, at + b, 0) for k, a, b in more), attributes=second
+    )
+    return text
+
+
+@pytest.mark.parametrize("strand", "+-")
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda at: locus(at, f'gene_id "g{at}"; transcript_id "t";'),
+        lambda at: locus(at, 'gene_id "t"; transcript_id "t"; exon_number "#";'),
+        lambda at: locus(at, 'transcript_id "t";', more=[("transcript", 1, 32)]),
+        lambda at: locus(at, "Parent=t") + gene_rows(("mRNA", at + 1, at + 32, "."), attributes="ID=t"),
+        lambda at: locus(at, "Parent=t", more=[("start_codon", 1, 3), ("stop_codon", 30, 32)]),
+        lambda at: locus(at, "Parent=t", "CDS"),
+        lambda at: locus(at, "Parent=t") + gene_rows(("exon", 52, 60, "."), attributes="Parent=between"),
+    ],
+)
+def test_two_loci_with_one_id_stay_apart(load, write, strand):
+    text, letters, expected = write(0) + write(100), LOCUS * 3, [((0, 6), (26, 32)), ((100, 106), (126, 132))]
+    if strand == "-":
+        fields = (line.split("\t") for line in text.splitlines())
+        text = rows(*((*f[:3], 151 - int(f[4]), 151 - int(f[3]), ".", "-", *f[7:]) for f in fields))
+        letters, expected = reverse_complement(letters), [((18, 24), (44, 50)), ((118, 124), (144, 150))]
+    genome = load(text, letters)
+    assert sorted(t.exons for t in genome.transcripts if len(t.exons) > 1) == expected
+    assert "each read as a transcript of its own: 't'." in " ".join(genome.notes)
+
+
+@pytest.mark.parametrize("placeholder", ["", ".", "NA", "unknown"])
+def test_rows_with_a_placeholder_id_are_never_joined(load, placeholder):
+    nameless = f'gene_id "{placeholder}"; transcript_id "{placeholder}";'
+    text = locus(0, f'gene_id "g"; transcript_id "{placeholder}";')
+    genome = load(text + locus(50, nameless) + locus(100, f"Parent={placeholder}"), LOCUS * 3)
+    assert [transcript.exons for transcript in genome.transcripts] == [((0, 6), (26, 32))]
+    assert "Left out: rows whose transcript id is missing or a placeholder (4)." in genome.notes
+
+
+def test_masked_introns_do_not_speak_against_the_assembly(load):
+    text = "".join(locus(50 * n, f"Parent=t{n}") for n in range(5))
+    assert load(text, LOCUS + LOCUS.replace(INTRON, "N" * 20) * 4).introns == [Intron(0, dna.PLUS, 6, 26)]
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -180,6 +240,7 @@ def test_weak_junctions_are_left_out_and_counted(load):
         (lambda text: "chr1\tx\texon\tNA\t5\t.\t+\t.\tParent=a\n" + text, "line 1: 'NA' is not"),
         (lambda text: text + "chr1\tx\tex", "9 columns, and this has 3"),
         (lambda text: ">chr1\nACGT\n", "is not an annotation"),
+        (lambda text: "BAM\x01\x02\x7f\x1b[2J", r"line 1 starts \(bytes that are not text\)"),
         (lambda text: "<html>Not found</html>", "is not an annotation: line 1 starts '<html>"),
     ],
 )
@@ -219,9 +280,9 @@ RAW_INTRONS = {
     "gencode_human.gtf": 58,
     "genedb_pfalciparum_cds_only_with_fasta.gff3": 54,
     "refseq_human.gff3": 36,
-    "star_arabidopsis.SJ.out.tab": 179,
+    "star_arabidopsis.SJ.out.tab": 181,
     "tophat_junctions_human.bed": 33,
-    "wormbase_celegans.gff3": 49,
+    "wormbase_celegans.gff3": 88,
 }
 
 

@@ -8,6 +8,7 @@ from cladesite.example.genomes import reverse_complement
 from cladesite.formats.annotation import gaps, read_annotation
 from cladesite.formats.fasta import read_fasta
 from cladesite.splice import dna
+from cladesite.splice.loading import place_annotation
 from cladesite.splice.variants import EVENTS, reference
 from cladesite.splice.variants.comparing import AFTER, BEFORE, DP, DS, KNOWN_ODDS
 from cladesite.splice.variants.effects import AlleleScorer
@@ -35,7 +36,10 @@ def annotation(example):
 def score(scanner, letters, changes, annotation=None):
     """The contig lies between two others, which must not show through at its ends."""
     genome = Reference([("before", b"CAGGTAAGT" * 9), ("chr1", letters.encode()), ("after", b"TTTTCAG" * 9)])
-    genes = GeneIndex(annotation, genome, DISTANCE) if annotation else None
+    genes = None
+    if annotation:
+        placed = place_annotation(annotation, "genome", genome.contig_names, genome.contigs)
+        genes = GeneIndex(placed, genome, DISTANCE)
     return AlleleScorer(scanner, genome, DISTANCE, genes).score([("chr1", *change) for change in changes])
 
 

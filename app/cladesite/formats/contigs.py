@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 from cladesite.errors import listing
+from cladesite.formats.quoting import readable
 
 
 class ContigNames:
@@ -36,7 +37,7 @@ class ContigNames:
     def mismatch(self, source: str, fasta_name: str) -> str:
         """The message for a file none of whose contigs was found."""
         return (
-            f"The contig names do not match: {source} has {listing(self.missing, 5)}, "
+            f"The contig names do not match: {source} has {listing(map(readable, self.missing), 5)}, "
             f"but {fasta_name} has {listing(self._names, 5)}."
         )
 
@@ -44,7 +45,7 @@ class ContigNames:
         if self._renamed:
             yield f"Contig names were read as in {fasta_name}: {listing(self._renamed.values(), 3)}."
         if self.missing:
-            yield f"Contigs that {fasta_name} lacks: {listing(self.missing, 5)}."
+            yield f"Contigs that {fasta_name} lacks: {listing(map(readable, self.missing), 5)}."
 
 
 def _bare(name: str) -> str:

@@ -62,7 +62,8 @@ class Variants(VariantOptions, OutputTask):
         records = read_dna(self.genome, portion(progress, 0, _READING))
         reference = Reference((record.name, record.letters) for record in records)
         served = self.serve_genome(models, reference)
-        scorer = AlleleScorer(served.scanner, reference, self.distance, self._genes(reference))
+        genes, notes = self._genes(reference)
+        scorer = AlleleScorer(served.scanner, reference, self.distance, genes)
         annotator = VcfAnnotator(scorer, self.threads)
         vcf = read_vcf(self.vcf, portion(progress, _READING, 1))
         source = f"{served.version}, node {served.scanner.node}, distance {self.distance}"
@@ -70,22 +71,22 @@ class Variants(VariantOptions, OutputTask):
             self._check_assembly(annotator.reasons)
             output.write(text.encode())
         self._check_contigs(annotator.reasons, reference)
-        notes = [*reference.names.notes(self.genome.name), *_summary(annotator.reasons)]
+        notes += [*reference.names.notes(self.genome.name), *_summary(annotator.reasons)]
         return served.outcome(
             notes, counts={reason or "scored": n for reason, n in annotator.reasons.items()}
         )
 
-    def _genes(self, reference: "Reference") -> "GeneIndex | None":
+    def _genes(self, reference: "Reference") -> "tuple[GeneIndex | None, list[str]]":
         from cladesite.formats.annotation import read_annotation
+        from cladesite.splice.loading import place_annotation
         from cladesite.splice.variants.genes import GeneIndex
 
         if self.annotation is None:
-            return None
-        if genes := GeneIndex(read_annotation(self.annotation), reference, self.distance):
-            return genes
-        if reference.names.missing:
-            raise DataError(reference.names.mismatch(self.annotation.name, self.genome.name))
-        raise DataError(f"{self.annotation.name} has no transcripts and no junctions.")
+            return None, []
+        placed = place_annotation(
+            read_annotation(self.annotation), self.genome.name, reference.contig_names, reference.contigs
+        )
+        return GeneIndex(placed, reference, self.distance), placed.notes
 
     def _check_assembly(self, reasons: Counter[str]) -> None:
         from cladesite.splice.variants.effects import REF_MISMATCH

@@ -1,4 +1,4 @@
-"""An organism's training data, in one coordinate convention whatever files it came from."""
+"""An organism's sequence and genes, in one coordinate convention whatever files it came from."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple

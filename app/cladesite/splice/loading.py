@@ -1,9 +1,10 @@
-"""A FASTA and an annotation of any dialect, turned into a `Genome`."""
+"""Placing an annotation of any format on its genome. Every command gets its introns here."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +12,11 @@ from cladesite.errors import DataError, listing
 from cladesite.formats.annotation import Annotation, GeneModel, Junction, Span, gaps, read_annotation
 from cladesite.formats.contigs import ContigNames
 from cladesite.formats.fasta import read_dna
+from cladesite.formats.opening import name_of
+from cladesite.formats.quoting import quoted
 from cladesite.splice import dna
 from cladesite.splice.genome import Genome, Intron, Transcript
+from cladesite.splice.loci import extent_of, split_loci
 from cladesite.splice.reading_frames import FrameChecker
 
 SHORTEST_INTRON = 10
@@ -27,14 +31,45 @@ _BASES = "ACGTN"
 _COMPLEMENTS = "TGCAN"
 
 
+class PlacedAnnotation(NamedTuple):
+    """An annotation that has been checked against its genome."""
+
+    genes: list[tuple[str, Transcript]]
+    """Each transcript, after the name of its gene."""
+    reads: dict[Intron, float]
+    """Every junction on the genome, trusted or not, with its read count."""
+    introns: list[Intron]
+    """The distinct GT-AG and GC-AG introns that passed the checks, sorted."""
+    motifs: dict[str, int]
+    notes: list[str]
+
+
 def load_genome(organism: str, fasta: Path, annotation: Path | None, genetic_code: int = 1) -> Genome:
     genome = Genome(organism, [], [])
     for record in read_dna(fasta):
         genome.names.append(record.name)
         genome.contigs.append(dna.encode(record.letters))
     if annotation is not None:
-        _Annotator(genome, fasta.name, annotation.name, genetic_code).annotate(read_annotation(annotation))
+        placed = place_annotation(
+            read_annotation(annotation), name_of(fasta), genome.names, genome.contigs, genetic_code
+        )
+        genome.transcripts = list(dict.fromkeys(transcript for _, transcript in placed.genes))
+        genome.introns, genome.motifs, genome.notes = placed.introns, placed.motifs, placed.notes
+        if not genome.introns:
+            details = " ".join(genome.notes)
+            raise DataError(f"{name_of(annotation)} has no usable introns for {organism}. {details}")
     return genome
+
+
+def place_annotation(
+    annotation: Annotation,
+    fasta_name: str,
+    names: Sequence[str],
+    contigs: Sequence[np.ndarray],
+    genetic_code: int | None = None,
+) -> PlacedAnnotation:
+    """`names` and `contigs` are the FASTA's. With no genetic code, coding spans are dropped."""
+    return _Placer(annotation.source, fasta_name, names, contigs, genetic_code).place(annotation)
 
 
 def introns_of(transcript: Transcript) -> Iterator[Intron]:
@@ -42,29 +77,41 @@ def introns_of(transcript: Transcript) -> Iterator[Intron]:
         yield Intron(transcript.contig, transcript.strand, start, stop)
 
 
-class _Annotator:
-    """Places an annotation on a genome, and accounts for all that does not fit."""
+class _Placer:
+    """Places an annotation on a genome, and counts all that does not fit."""
 
-    def __init__(self, genome: Genome, fasta_name: str, source: str, genetic_code: int) -> None:
-        self._genome, self._fasta_name, self._source = genome, fasta_name, source
-        self._contigs = ContigNames(genome.names)
-        self._codes = [contig.data for contig in genome.contigs]
-        self._frames = FrameChecker(genetic_code)
+    def __init__(
+        self,
+        source: str,
+        fasta_name: str,
+        names: Sequence[str],
+        contigs: Sequence[np.ndarray],
+        genetic_code: int | None,
+    ) -> None:
+        self._source, self._fasta_name = source, fasta_name
+        self._names, self._contigs = ContigNames(names), contigs
+        self._codes = [contig.data for contig in contigs]
+        self._frames = None if genetic_code is None else FrameChecker(genetic_code)
+        self._motifs: Counter[str] = Counter()
         self._left_out: Counter[str] = Counter()
-        self._reconciled: Counter[str] = Counter()
+        self._corrected: Counter[str] = Counter()
+        self._reused_ids: list[str] = []
 
-    def annotate(self, annotation: Annotation) -> None:
+    def place(self, annotation: Annotation) -> PlacedAnnotation:
         self._left_out.update(annotation.left_out)
-        transcripts = [placed for model in annotation.transcripts if (placed := self._transcript(model))]
-        self._genome.transcripts = list(dict.fromkeys(transcripts))
-        introns = {intron for transcript in transcripts for intron in introns_of(transcript)}
-        introns |= self._supported(self._junction_reads(annotation.junctions), introns)
-        self._keep_usable(sorted(introns))
-        self._check_fit(annotation)
-        self._genome.notes += self._notes(annotation.dialect)
+        self._reused_ids += annotation.reused_ids
+        genes = list(self._genes(annotation.transcripts))
+        transcripts = dict.fromkeys(transcript for _, transcript in genes)
+        listed = {intron for transcript in transcripts for intron in introns_of(transcript)}
+        reads = self._junction_reads(annotation.junctions)
+        novel = {junction: count for junction, count in reads.items() if junction not in listed}
+        introns = self._usable(sorted(listed | self._supported(novel, list(transcripts))))
+        self._check_fit(annotation, bool(introns or genes))
+        notes = list(self._notes(annotation.dialect, len(transcripts), len(introns)))
+        return PlacedAnnotation(genes, reads, introns, dict(self._motifs.most_common()), notes)
 
-    def _place(self, name: str, stop: int, what: str) -> int | None:
-        contig = self._contigs.find(name)
+    def _contig(self, name: str, stop: int, what: str) -> int | None:
+        contig = self._names.find(name)
         if contig is None:
             self._left_out[f"{what} on contigs that {self._fasta_name} lacks"] += 1
         elif stop > len(self._codes[contig]):
@@ -87,23 +134,36 @@ class _Annotator:
         )
         return None if plus == minus else dna.PLUS if plus > minus else dna.MINUS
 
+    def _genes(self, models: list[GeneModel]) -> Iterator[tuple[str, Transcript]]:
+        placed = [(model, transcript) for model in models if (transcript := self._transcript(model))]
+        extents = sorted({extent_of(transcript) for _, transcript in placed})
+        for model, whole in placed:
+            loci = split_loci(whole, self._odd_gaps(whole), self._contigs[whole.contig], extents)
+            self._reused_ids += [model.gene] * (len(loci) > 1)
+            for number, locus in enumerate(loci if whole.strand == dna.PLUS else loci[::-1]):
+                yield model.gene, self._in_frame(locus, 0 if number else model.phase)
+
+    def _odd_gaps(self, transcript: Transcript) -> list[Intron]:
+        long = (gap for gap in introns_of(transcript) if gap.stop - gap.start >= SHORTEST_INTRON)
+        return [gap for gap in long if (m := self._motif(*gap)) not in _SPLICED_MOTIFS and "N" not in m]
+
     def _transcript(self, model: GeneModel) -> Transcript | None:
-        contig = self._place(model.contig, model.exons[-1][1], "transcripts")
+        contig = self._contig(model.contig, model.exons[-1][1], "transcripts")
         if contig is None:
             return None
         if model.strand in dna.STRANDS:
-            strand = dna.STRANDS.index(model.strand)
-        else:
-            inferred = self._strand_by_motif(contig, gaps(model.exons))
-            if inferred is None:
-                self._left_out["transcripts with no strand and no splice motif to tell it"] += 1
-                return None
-            strand = inferred
-            self._reconciled["Transcripts that took their strand from their splice motifs"] += 1
-        transcript = Transcript(contig, strand, model.exons, model.coding)
-        if model.coding is None:
-            return transcript
-        coding = self._frames.open_frame(transcript, model.phase, self._genome.contigs[contig])
+            return Transcript(contig, dna.STRANDS.index(model.strand), model.exons, model.coding)
+        strand = self._strand_by_motif(contig, gaps(model.exons))
+        if strand is None:
+            self._left_out["transcripts with no strand and no splice motif to tell it"] += 1
+            return None
+        self._corrected["Transcripts that took their strand from their splice motifs"] += 1
+        return Transcript(contig, strand, model.exons, model.coding)
+
+    def _in_frame(self, transcript: Transcript, phase: int) -> Transcript:
+        if transcript.coding is None or self._frames is None:
+            return transcript._replace(coding=None)
+        coding = self._frames.open_frame(transcript, phase, self._contigs[transcript.contig])
         if coding is None:
             self._left_out["the reading frame, but not the introns, of transcripts with an inner stop"] += 1
         return transcript._replace(coding=coding)
@@ -112,92 +172,88 @@ class _Annotator:
         """Reads summed over repeated rows. The motif outranks the stated strand, which aligners guess."""
         reads: dict[Intron, float] = {}
         for name, stated, start, stop, count in junctions:
-            contig = self._place(name, stop, "junctions")
+            contig = self._contig(name, stop, "junctions")
             if contig is None:
                 continue
             strand = self._strand_by_motif(contig, [(start, stop)])
             if strand is None:
                 strand = dna.MINUS if stated == "-" else dna.PLUS
             elif dna.STRANDS[strand] != stated:
-                self._reconciled["Junctions that took their strand from their splice motif"] += 1
+                self._corrected["Junctions that took their strand from their splice motif"] += 1
             intron = Intron(contig, strand, start, stop)
             reads[intron] = reads.get(intron, 0) + count
         return reads
 
-    def _supported(self, reads: dict[Intron, float], modelled: set[Intron]) -> set[Intron]:
-        """The junctions that add to the gene models, and are not dwarfed by a neighbour."""
-        junctions = [junction for junction in reads if junction not in modelled]
-        if not junctions:
+    def _supported(self, reads: dict[Intron, float], transcripts: list[Transcript]) -> set[Intron]:
+        """The junctions that no gene, and no far stronger junction, overlaps on their own strand."""
+        if not reads:
             return set()
-        offsets = list(accumulate((len(codes) + 1 for codes in self._codes), initial=0))
-        spans = np.array([(offsets[i.contig] + i.start, offsets[i.contig] + i.stop) for i in junctions])
-        counts = np.array([reads[junction] for junction in junctions])
-        genes = [
-            (offsets[t.contig] + t.exons[0][0], offsets[t.contig] + t.exons[-1][1])
-            for t in self._genome.transcripts
-        ]
-        rival = _strongest_overlap(np.vstack([spans, *genes]), np.append(counts, [np.inf] * len(genes)))
-        in_gene = np.isinf(rival[: len(counts)])
-        weak = ~in_gene & (counts > 0) & (counts < WEAK_SHARE * rival[: len(counts)])
+        junctions, counts = list(reads), np.array(list(reads.values()))
+        rows = np.array([*junctions, *map(extent_of, transcripts)])
+        # All contigs on one line, and the minus strand after the plus strand.
+        offsets = np.array(list(accumulate((len(codes) + 1 for codes in self._codes), initial=0)))
+        spans = rows[:, 2:] + (offsets[rows[:, 0]] + offsets[-1] * rows[:, 1])[:, None]
+        rival = _strongest_overlap(spans, np.append(counts, [np.inf] * len(transcripts)))[: len(counts)]
+        in_gene = np.isinf(rival)
+        weak = ~in_gene & (counts > 0) & (counts < WEAK_SHARE * rival)
         self._left_out["junctions inside annotated genes that no transcript uses"] += int(in_gene.sum())
         self._left_out[f"junctions with under {WEAK_SHARE:.0%} of an overlapping one's reads"] += int(
             weak.sum()
         )
         return {junctions[row] for row in np.flatnonzero(~in_gene & ~weak)}
 
-    def _keep_usable(self, introns: list[Intron]) -> None:
-        motifs: Counter[str] = Counter()
+    def _usable(self, introns: list[Intron]) -> list[Intron]:
+        usable = []
         for intron in introns:
             if intron.stop - intron.start < SHORTEST_INTRON:
                 self._left_out[f"gaps under {SHORTEST_INTRON} bases, too short for an intron"] += 1
-                continue
-            motif = self._motif(*intron)
-            motifs[motif] += 1
-            if motif in _USABLE_MOTIFS:
-                self._genome.introns.append(intron)
+            elif "N" in (motif := self._motif(*intron)):
+                self._left_out["introns with N at an end, as in a hard-masked genome"] += 1
             else:
-                self._left_out["introns that are neither GT-AG nor GC-AG"] += 1
-        self._genome.motifs = dict(motifs.most_common())
+                self._motifs[motif] += 1
+                if motif in _USABLE_MOTIFS:
+                    usable.append(intron)
+                else:
+                    self._left_out["introns that are neither GT-AG nor GC-AG"] += 1
+        return usable
 
     def _spliced_share(self) -> float:
-        motifs = self._genome.motifs
-        return sum(motifs.get(motif, 0) for motif in _SPLICED_MOTIFS) / max(1, sum(motifs.values()))
+        total = self._motifs.total()
+        return sum(self._motifs[motif] for motif in _SPLICED_MOTIFS) / total if total else 1
 
-    def _check_fit(self, annotation: Annotation) -> None:
-        source, genome = self._source, self._genome
+    def _check_fit(self, annotation: Annotation, any_left: bool) -> None:
         named = {row.contig for rows in (annotation.transcripts, annotation.junctions) for row in rows}
-        if named and named <= self._contigs.missing.keys():
-            raise DataError(self._contigs.mismatch(source, self._fasta_name))
-        if genome.motifs and self._spliced_share() < _FEWEST_SPLICED:
+        if named and named <= self._names.missing.keys():
+            raise DataError(self._names.mismatch(self._source, self._fasta_name))
+        if self._spliced_share() < _FEWEST_SPLICED:
             raise DataError(
-                f"{source} does not fit {self._fasta_name}: only {self._spliced_share():.0%} of its "
-                f"{sum(genome.motifs.values()):,} introns have a splice motif such as GT-AG, so there are no "
-                "usable introns. It may be for another assembly, or its coordinates may be shifted."
+                f"{self._source} does not fit {self._fasta_name}: only {self._spliced_share():.0%} of its "
+                f"{self._motifs.total():,} introns have a splice motif such as GT-AG, so there are no "
+                "usable introns. It may be for another assembly, or its coordinates or strands may be wrong."
             )
-        if not genome.introns:
-            cause = (
-                f"Left out: {'; '.join(self._counted(self._left_out))}."
-                if +self._left_out
-                else f"It has {len(genome.transcripts):,} transcripts, none with two exon or CDS rows."
-            )
-            raise DataError(f"{source} has no usable introns for {genome.organism}. {cause}")
+        if not any_left:
+            left_out = "; ".join(_counted(self._left_out))
+            cause = f"Left out: {left_out}." if left_out else "It has no exon, CDS or intron rows."
+            raise DataError(f"{self._source} has no usable introns or transcripts. {cause}")
 
-    @staticmethod
-    def _counted(counts: Counter[str]) -> list[str]:
-        return [f"{what} ({count:,})" for what, count in counts.items() if count]
-
-    def _notes(self, dialect: str) -> Iterator[str]:
-        genome, contigs = self._genome, self._contigs
-        motifs = listing((f"{count:,} {motif}" for motif, count in genome.motifs.items()), 5)
+    def _notes(self, dialect: str, transcripts: int, introns: int) -> Iterator[str]:
+        motifs = listing((f"{count:,} {motif}" for motif, count in self._motifs.most_common()), 5)
         yield (
-            f"Read {self._source} as {dialect}: {len(genome.transcripts):,} transcripts and "
-            f"{len(genome.introns):,} usable introns. Motifs: {motifs}."
+            f"Read {self._source} as {dialect}: {transcripts:,} transcripts and "
+            f"{introns:,} usable introns. Motifs: {motifs or 'none'}."
         )
-        yield from contigs.notes(self._fasta_name)
+        yield from self._names.notes(self._fasta_name)
         if self._spliced_share() < _USUAL_SPLICED:
             yield f"Only {self._spliced_share():.0%} of introns have a splice motif: check the assembly."
-        yield from (f"{line}." for line in self._counted(self._reconciled))
-        yield from (f"Left out: {line}." for line in self._counted(self._left_out))
+        if self._reused_ids:
+            ids = listing(map(quoted, self._reused_ids), 5)
+            yield f"Ids that name more than one locus, each read as a transcript of its own: {ids}."
+        yield from (f"{line}." for line in _counted(self._corrected))
+        yield from (f"Left out: {line}." for line in _counted(self._left_out))
+
+
+def _counted(counts: Counter[str]) -> list[str]:
+    return [f"{what} ({count:,})" for what, count in counts.items() if count]
 
 
 def _strongest_overlap(spans: np.ndarray, strengths: np.ndarray) -> np.ndarray:

@@ -54,7 +54,7 @@ class BlockBedReader:
         start, _ = parse_span(fields[1], fields[2], 0)
         sizes, offsets = ([parse_number(n) for n in text.strip('",').split(",")] for text in fields[10:12])
         if not len(sizes) == len(offsets) == parse_number(fields[9]):
-            raise RowError(f"{fields[9]} blocks have {len(sizes)} sizes and {len(offsets)} starts")
+            raise RowError(f"{int(fields[9])} blocks have {len(sizes)} sizes and {len(offsets)} starts")
         blocks = merged((start + at, start + at + size) for at, size in zip(offsets, sizes, strict=True))
         model = GeneModel(fields[0], parse_strand(fields[5]), blocks, _thick_part(fields), 0, fields[3])
         self._rows.append((model, parse_reads(fields[4])))

@@ -1,8 +1,11 @@
 """GFF3, GTF and their older relatives, which differ only in how column 9 names the transcript."""
 
 import re
-from collections import defaultdict
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from urllib.parse import unquote
 
 from cladesite.formats.annotation.records import (
@@ -11,19 +14,21 @@ from cladesite.formats.annotation.records import (
     Junction,
     RowError,
     Span,
+    gaps,
     merged,
     parse_reads,
     parse_span,
     parse_strand,
 )
 
-_EXON, _CODING, _UNTRANSLATED, _INTRON = range(4)
+_EXON, _CODING, _UNTRANSLATED, _INTRON, _START_CODON = range(5)
 _ROLES = {
     **dict.fromkeys(["exon", "pseudogenic_exon", "noncoding_exon", "coding_exon"], _EXON),
     **dict.fromkeys(["cds", "stop_codon"], _CODING),
     **dict.fromkeys(["utr", "five_prime_utr", "three_prime_utr"], _UNTRANSLATED),
     **dict.fromkeys(["5utr", "3utr", "5'-utr", "3'-utr"], _UNTRANSLATED),
     "intron": _INTRON,
+    "start_codon": _START_CODON,
 }
 
 
@@ -32,43 +37,57 @@ def _attribute(key: str) -> re.Pattern[str]:
     return re.compile(rf'; *{key}[= ] *"*([^";]+)')
 
 
-_ID, _PARENT, _SUPPORT = map(_attribute, ["ID", "Parent", "mult"])
+_ID, _PARENT, _SUPPORT, _GENE_ID, _EXON_NUMBER = map(
+    _attribute, ["ID", "Parent", "mult", "gene_id", "exon_number"]
+)
 _TRANSCRIPT_KEYS = [_attribute(key) for key in ("transcript_id", "ID", "gene_id", "name")]
 _GENE_KEYS = [_attribute(key) for key in ("gene_name", "gene", "gene_id")]
 _NAME_KEYS = [*_GENE_KEYS[:2], _attribute("Name")]
 _TRANS_SPLICED = re.compile('exception[= "]+trans.splicing')
+_PLACEHOLDERS = {".", "-", "?", "na", "n/a", "nan", "none", "null", "unknown", "undefined", "unassigned"}
 
 
 def _first(patterns: list[re.Pattern[str]], attributes: str) -> str:
+    """The first of these attributes that has a real value."""
     for pattern in patterns:
-        if found := pattern.search(attributes):
-            return found[1].strip()
+        if (found := pattern.search(attributes)) and (value := found[1].strip()).lower() not in _PLACEHOLDERS:
+            return value
     return ""
 
 
-def _transcript_names(attributes: str) -> list[str]:
-    if parents := _PARENT.search(attributes):
-        return parents[1].split(",")
-    return [_first(_TRANSCRIPT_KEYS, attributes) or attributes]
+def _own_name(attributes: str) -> str:
+    """With no key to go by, as in GFF2, the whole column is the name."""
+    if name := _first(_TRANSCRIPT_KEYS, attributes):
+        return name
+    column = attributes.strip('; "')
+    keyed = re.search(r"\b(Parent|ID|transcript_id|gene_id)\b", column)
+    return "" if keyed or column.lower() in _PLACEHOLDERS else column
 
 
 @dataclass(slots=True)
 class _Parts:
-    """The rows of one transcript."""
+    """The rows that name one transcript."""
 
-    exons: list[Span] = field(default_factory=list)
+    exons: list[tuple[Span, str]] = field(default_factory=list)
+    """With their exon numbers. UTR rows are among them."""
     coding: list[tuple[Span, str]] = field(default_factory=list)
-    untranslated: list[Span] = field(default_factory=list)
-    introns: list[Junction] = field(default_factory=list)
+    """With their phases."""
+    codons: list[tuple[Span, str]] = field(default_factory=list)
+    """The start and stop codons, with their row types."""
     gene: str = ""
     trans_spliced: bool = False
 
 
 class GffReader:
     def __init__(self) -> None:
-        # The strand and contig are in the key, so a trans-spliced gene gets no intron between its parts.
-        self._transcripts: dict[tuple[str, str, str], _Parts] = defaultdict(_Parts)
+        self._annotation = Annotation("GFF3 or GTF")
+        self._transcripts: dict[tuple[str, str, str, str], _Parts] = defaultdict(_Parts)
+        """By id, contig, strand and GTF gene id. Rows that differ in any of them are never joined."""
+        self._extents: dict[tuple[str, str, str], list[Span]] = defaultdict(list)
+        """The spans of the transcripts' own rows, by id, contig and strand."""
+        self._introns: dict[tuple[str, str, str, str], list[Junction]] = defaultdict(list)
         self._features: dict[str, tuple[str, str]] = {}
+        """The parent and the name of each feature that has an ID."""
 
     @staticmethod
     def recognises(fields: list[str]) -> bool:
@@ -77,50 +96,94 @@ class GffReader:
     def add(self, fields: list[str]) -> None:
         if len(fields) < 8:
             raise RowError(f"a GFF row has 9 columns, and this has {len(fields)}")
-        attributes = ";" + " ".join(fields[8:])
-        role = _ROLES.get(fields[2].lower())
-        if role is None:
-            if own := _ID.search(attributes):
-                self._features[own[1]] = _first([_PARENT], attributes), _first(_NAME_KEYS, attributes)
+        attributes, kind = ";" + " ".join(fields[8:]), fields[2].lower()
+        role = _ROLES.get(kind)
+        if role is None and (own := _ID.search(attributes)):
+            self._features[own[1]] = _first([_PARENT], attributes), _first(_NAME_KEYS, attributes)
+        if role is None and kind not in ("mrna", "transcript"):
             return
         contig, span, strand = fields[0], parse_span(fields[3], fields[4], 1), parse_strand(fields[6])
-        for name in _transcript_names(attributes):
-            parts = self._transcripts[name.strip(), contig, strand]
+        if role is None:
+            self._extents[_first([_ID], attributes) or _own_name(attributes), contig, strand].append(span)
+            return
+        parents = _first([_PARENT], attributes)
+        names = parents.split(",") if parents else [_own_name(attributes)]
+        gene_id = "" if parents else _first([_GENE_ID], attributes)
+        for name in names:
+            key = name.strip(), contig, strand, gene_id
             if role == _INTRON:
                 reads = parse_reads(_first([_SUPPORT], attributes) or fields[5])
-                parts.introns.append(Junction(contig, strand, *span, reads))
+                self._introns[key].append(Junction(contig, strand, *span, reads))
                 continue
+            if not name:
+                self._annotation.left_out["rows whose transcript id is missing or a placeholder"] += 1
+                continue
+            parts = self._transcripts[key]
             if not (parts.exons or parts.coding):
-                if not attributes.strip(";. "):
-                    raise RowError(f"this {fields[2]} names no transcript in column 9")
                 parts.gene = _first(_GENE_KEYS, attributes)
                 parts.trans_spliced = bool(_TRANS_SPLICED.search(attributes))
+            if kind.endswith("_codon"):
+                parts.codons.append((span, kind))
             if role == _CODING:
                 parts.coding.append((span, fields[7]))
-            else:
-                (parts.exons if role == _EXON else parts.untranslated).append(span)
+            elif role != _START_CODON:
+                numbered = role == _EXON and len(names) == 1
+                parts.exons.append((span, _first([_EXON_NUMBER], attributes) if numbered else ""))
 
     def finish(self) -> Annotation:
-        annotation = Annotation("GFF3 or GTF")
-        for (name, contig, strand), parts in self._transcripts.items():
+        annotation = self._annotation
+        loci: Counter[str] = Counter()
+        for (name, contig, strand, _), parts in self._transcripts.items():
             if parts.trans_spliced:
                 annotation.left_out["trans-spliced transcripts"] += 1
-            elif parts.exons or parts.coding:
-                annotation.transcripts.append(self._gene_model(name, contig, strand, parts))
-            else:
-                annotation.junctions += parts.introns
+                continue
+            gene = unquote(parts.gene or self._gene_name(name))
+            for locus in _loci(parts, strand, self._extents.get((name, contig, strand), [])):
+                annotation.transcripts.append(_gene_model(contig, strand, locus, gene))
+                loci[name] += 1
+        annotation.reused_ids = [name for name, count in loci.items() if count > 1]
+        for key, introns in self._introns.items():
+            if key not in self._transcripts:
+                annotation.junctions += introns
         return annotation
-
-    def _gene_model(self, name: str, contig: str, strand: str, parts: _Parts) -> GeneModel:
-        coding = [span for span, _ in parts.coding]
-        exons = merged(parts.exons + coding + parts.untranslated)
-        gene = unquote(parts.gene or self._gene_name(name))
-        if not coding:
-            return GeneModel(contig, strand, exons, None, 0, gene)
-        _, phase = max(parts.coding) if strand == "-" else min(parts.coding)
-        extent = min(coding)[0], max(stop for _, stop in coding)
-        return GeneModel(contig, strand, exons, extent, int(phase) if phase in ("1", "2") else 0, gene)
 
     def _gene_name(self, transcript: str) -> str:
         gene, name = self._features.get(transcript, ("", ""))
-        return self._features.get(gene, ("", ""))[1] or gene or name or transcript.lstrip(";")
+        return self._features.get(gene, ("", ""))[1] or gene or name or transcript
+
+
+def _loci(parts: _Parts, strand: str, extents: list[Span]) -> list[_Parts]:
+    """The rows of each locus, where one id names several."""
+    starts = sorted(_later_locus_starts(parts, strand, extents))
+    loci = [_Parts() for _ in range(len(starts) + 1)]
+    for row in parts.exons:
+        loci[bisect_right(starts, row[0][0])].exons.append(row)
+    for row in parts.coding:
+        loci[bisect_right(starts, row[0][0])].coding.append(row)
+    return [locus for locus in loci if locus.exons or locus.coding]
+
+
+def _later_locus_starts(parts: _Parts, strand: str, extents: list[Span]) -> Iterator[int]:
+    """A second locus shows in a second transcript row, a repeated exon number, or a start after a stop."""
+    starts = [start for start, _ in merged(extents)[1:]]
+    seen: dict[str, Span] = {}
+    for span, number in sorted(row for row in parts.exons if row[1]):
+        if seen.setdefault(number, span)[1] < span[0]:
+            starts.append(span[0])
+            seen = {number: span}
+    yield from starts
+    between_genes = ("start_codon", "stop_codon") if strand == "-" else ("stop_codon", "start_codon")
+    for (left, left_kind), (right, right_kind) in pairwise(sorted(parts.codons) if not starts else ()):
+        if (left_kind, right_kind) == between_genes:
+            exons = merged(span for span, _ in parts.exons + parts.coding)
+            if between := [(b - a, b) for a, b in gaps(exons) if left[1] <= a and b <= right[0]]:
+                yield max(between)[1]
+
+
+def _gene_model(contig: str, strand: str, parts: _Parts, gene: str) -> GeneModel:
+    exons = merged(span for span, _ in parts.exons + parts.coding)
+    if not parts.coding:
+        return GeneModel(contig, strand, exons, None, 0, gene)
+    _, phase = max(parts.coding) if strand == "-" else min(parts.coding)
+    extent = min(parts.coding)[0][0], max(stop for (_, stop), _ in parts.coding)
+    return GeneModel(contig, strand, exons, extent, int(phase) if phase in ("1", "2") else 0, gene)

@@ -14,6 +14,7 @@ from cladesite.formats.annotation.gff import GffReader
 from cladesite.formats.annotation.records import Annotation, RowError
 from cladesite.formats.annotation.tables import PredictedIntronReader, StarReader
 from cladesite.formats.opening import name_of, read_lines
+from cladesite.formats.quoting import quoted
 
 Reader = GffReader | StarReader | PredictedIntronReader | BlockBedReader | IntronBedReader
 """In the order in which they are tried."""
@@ -21,7 +22,7 @@ Splitter = Callable[[str], list[str]]
 
 _MOST_TITLE_LINES = 5
 _HEADERS = ("#", "track ", "browser ", "sequence\tstart\t")
-_WHOLE_NUMBER_AS_FLOAT = re.compile(r"[0-9]{1,15}\.0|[1-9](\.[0-9]+)?e\+[01][0-9]")
+_WHOLE_NUMBER_AS_FLOAT = re.compile(r"[0-9]{1,15}\.0|[1-9](\.[0-9]+)?[eE]\+?[01]?[0-9]")
 
 
 def read_annotation(path: Path) -> Annotation:
@@ -35,6 +36,7 @@ def read_annotation(path: Path) -> Annotation:
         except RowError as error:
             raise DataError(f"{source}, line {number:,}: {error}.") from None
     annotation = reader.finish()
+    annotation.source = source
     if titles:
         annotation.left_out["title lines above the first row"] += titles
     return annotation
@@ -75,7 +77,7 @@ def _recognise(head: list[tuple[int, str]], source: str) -> tuple[int, Splitter,
                         at for at in range(row) if _has_coordinates(split(head[at][1]), len(split(line)))
                     )
                     return next(damaged, row), split, reader()
-    seen = f"line {head[0][0]} starts {head[0][1][:50]!r}" if head else "it has no feature rows"
+    seen = f"line {head[0][0]} starts {quoted(head[0][1], 50)}" if head else "it has no feature rows"
     raise DataError(f"{source} is not an annotation: {seen}. Expected GFF3, GTF, BED or STAR SJ.out.tab.")
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from cladesite.formats.quoting import quoted
+
 Span = tuple[int, int]
 """Zero-based and half-open, on the forward strand."""
 
@@ -40,10 +42,14 @@ class Junction(NamedTuple):
 @dataclass
 class Annotation:
     dialect: str
+    source: str = ""
+    """What messages call the file."""
     transcripts: list[GeneModel] = field(default_factory=list)
     junctions: list[Junction] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     """Counts by what was left out and why."""
+    reused_ids: list[str] = field(default_factory=list)
+    """Transcript ids that named more than one locus."""
 
 
 class RowError(ValueError):
@@ -64,7 +70,7 @@ def parse_number(text: str) -> int:
     try:
         number = int(text)
     except ValueError:
-        raise RowError(f"{text[:30]!r} is not a whole number") from None
+        raise RowError(f"{quoted(text)} is not a whole number") from None
     if not 0 <= number < _LARGEST_COORDINATE:
         raise RowError(f"{text[:30]} is out of range")
     return number
@@ -72,7 +78,7 @@ def parse_number(text: str) -> int:
 
 def parse_strand(text: str) -> str:
     if text not in ("+", "-", ".", "?", "*", ""):
-        raise RowError(f"{text[:30]!r} is not a strand")
+        raise RowError(f"{quoted(text)} is not a strand")
     return text if text in ("+", "-") else "."
 
 

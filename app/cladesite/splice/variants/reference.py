@@ -26,7 +26,7 @@ class Reference:
             file.seek(0)
             large = sum(lengths) > _IN_MEMORY
             self.codes = np.frombuffer(np.memmap(file, np.uint8, "r") if large else file.read(), np.uint8)
-        self.names = ContigNames(names)
+        self.contig_names, self.names = names, ContigNames(names)
         self.edges = np.cumsum([0, *lengths])
 
     @property
