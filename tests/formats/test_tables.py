@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cladesite.errors import CladesiteError, DataError
+from cladesite.errors import CladesiteError, DataError, LimitError
 from cladesite.formats.tables import read_table
 from cladesite.formats.tables.cells import inert, spelling_key
+from cladesite.formats.tables.limits import Limits, limited
 
 NAMES = ["gene", "complex", "level", "place"]
 ROWS = [[f"G{n}", ["Ribosome", "TIM"][n % 2], f"{n}.5", ["nucleus", "cytosol"][n % 3 > 0]] for n in range(12)]
@@ -213,3 +214,61 @@ def test_any_text_gives_even_columns_or_a_message(tmp_path_factory, pieces):
             table = read_table(path, **options)
             assert len(set(table.names)) == len(table.columns)
             assert {len(column) for column in table.columns} == {len(table)}
+
+
+def test_a_row_of_dashes_is_left_out_and_counted(read):
+    table = read(saved([NAMES, ["", "-", "-", "-"], *ROWS]))
+    assert (table.names, table.columns) == (NAMES, COLUMNS)
+    assert "missing values, left out: 1" in table.notes[0]
+
+
+def test_a_cell_may_hold_the_longest_protein(read):
+    assert read(f"id,sequence\nP1,{'MK' * 100_000}\nP2,{'1' * 200_000}x\n")["sequence"][0] == "MK" * 100_000
+
+
+def with_sheet_ending(book, ending, texts=""):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(book)) as old, zipfile.ZipFile(buffer, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).decode().replace("</sheetData>", f"{ending}</sheetData>"))
+        new.writestr("xl/sharedStrings.xml", f"<sst>{texts}</sst>")
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("address", ["XFD1048576", "Z1048576"])
+def test_a_far_stray_value_is_named_and_a_formatted_empty_cell_is_harmless(read, address):
+    book, row = workbook(genes=[NAMES, *ROWS]), f'<row r="1048576"><c r="{address}" s="0">{{}}</c></row>'
+    assert read(with_sheet_ending(book, row.format(""))).columns == COLUMNS
+    with pytest.raises(DataError, match=f"stray value in cell {address}"):
+        read(with_sheet_ending(book, row.format("<v>1</v>")))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (CLEAN + "G,a,1,b\n" * 40, "50 rows"),
+        (CLEAN + "\n" * 500, "500 lines"),
+        (saved([[f"c{n}" for n in range(30)]] + [["1"] * 30] * 20), "400 cells"),
+        (CLEAN + "x" * 30_000, "holds more than"),
+        (workbook(a=[["1"] * 30] * 9, b=[["1"] * 30] * 9), "400 cells"),
+        (
+            with_sheet_ending(
+                workbook(genes=[NAMES]),
+                '<row><c t="s"><v>0</v></c></row>' * 30,
+                f"<si><t>{'x' * 900}</t></si>",
+            ),
+            "20,000 bytes",
+        ),
+    ],
+    ids=["rows", "lines", "cells", "bytes", "sheets", "shared text"],
+)
+def test_a_table_past_a_limit_is_refused(read, content, cause):
+    with limited(Limits(20_000, 50, 400, 500, 50)), pytest.raises(LimitError, match=cause):
+        read(content)
+
+
+def test_the_first_rows_are_read_without_the_rest(read):
+    content = gzip.compress((CLEAN + saved(ROWS) * 20_000).encode())[:-9]
+    assert read(content, most_rows=12).columns == COLUMNS
+    with pytest.raises(DataError, match="cut short"):
+        read(content)

@@ -4,7 +4,7 @@ import math
 import re
 from array import array
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +13,9 @@ import numpy as np
 from cladesite.errors import DataError
 from cladesite.formats.tables import Table, stream_table
 from cladesite.formats.tables.cells import is_missing, spelling_key, to_number
+from cladesite.formats.tables.limits import check_size
 from cladesite.formats.tables.numbers import looks_numeric
-from cladesite.formats.tables.rows import Row
+from cladesite.formats.tables.rows import Row, first_rows
 
 _TYPES = ("Experimental System Type", "type", "interaction type", "interaction", "mode", "evidence")
 _WEIGHTS = ("combined_score", "weight", "score", "confidence", "Expression_Corr", "correlation")
@@ -58,7 +59,7 @@ def read_edges(path: Path, is_known: Callable[[str], bool], notes: list[str]) ->
     """Where a file names its genes in several ways, the way with most known names is read."""
     expected = [*_TYPES, *_WEIGHTS, *_USUAL_ENDS, *chain(*_NAMED_PAIRS)]
     table, rows = stream_table(path, expected=expected, layouts=_UNNAMED)
-    sample = list(islice(rows, _SAMPLE_ROWS))
+    sample = first_rows(rows, _SAMPLE_ROWS, table.source)
     if not sample or len(table.names) < 2:
         raise DataError(f"{table.source} lists no interactions: it needs rows with two gene names.")
     edges = _collect(chain(sample, rows), _find_columns(table, sample, is_known), table)
@@ -72,6 +73,8 @@ def _collect(rows: Iterator[Row], columns: _Columns, table: Table) -> Edges:
     ends, types, weights, locations = array("i"), array("i"), array("f"), {}
     unnamed = unweighted = 0
     for _, cells, _ in rows:
+        if not len(types) % 2**12:
+            check_size(table.source, names=len(names) + len(type_names))
         first, second = cells[columns.first], cells[columns.second]
         if is_missing(first) or is_missing(second):
             unnamed += 1

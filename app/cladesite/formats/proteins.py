@@ -2,6 +2,7 @@
 
 import re
 import string
+from itertools import islice
 from pathlib import Path
 
 from cladesite.errors import DataError, LimitError
@@ -9,12 +10,14 @@ from cladesite.formats.fasta import read_fasta
 from cladesite.formats.opening import name_of, open_text
 from cladesite.formats.tables import Table
 from cladesite.formats.tables.cells import is_missing, spelling_key, tidy
+from cladesite.formats.tables.limits import check_size
 
 ID, HEADER, SEQUENCE = "id", "header", "sequence"
 """The columns that every FASTA has: the title's first word, its second, and the letters."""
 MAX_RESIDUES = 200_000
 """The longest protein known has about 45,000."""
 _MOST_KEYS = 200
+_LONGEST_TITLE = 100_000
 _SHORTEST_DNA = 50
 _LETTERS = string.ascii_uppercase.encode()
 _KEY = re.compile(r"(?:^|\s)([A-Za-z_]\w*)=")
@@ -55,19 +58,23 @@ def is_fasta(path: Path) -> bool:
         return next((line for line in lines if line and line[0] not in "#;"), "").startswith(">")
 
 
-def read_protein_table(path: Path) -> Table:
+def read_protein_table(path: Path, most_rows: int | None = None) -> Table:
     """A row for each record, with a further column for each key of the titles' `key=value` words."""
     source = name_of(path)
     rows = []
-    for record in read_fasta(path):
-        words, *pairs = _KEY.split(tidy(record.description))
+    keys: dict[str, None] = {}
+    letters = 0
+    for record in islice(read_fasta(path), most_rows):
+        words, *pairs = _KEY.split(tidy(record.description[:_LONGEST_TITLE]))
         sequence = clean_protein(record.letters.decode(errors="replace"), f"{source}: sequence {record.name}")
         values = {key: value.strip() for key, value in zip(pairs[::2], pairs[1::2], strict=True)}
+        keys |= dict.fromkeys(values)
         rows.append((record.name, words.partition(" ")[0], sequence, values))
+        letters += len(record.name) + len(record.description) + len(sequence)
+        check_size(source, bytes=letters, rows=len(rows), cells=len(rows) * (3 + len(keys)))
     ids, headers, sequences, values_by_row = map(list, zip(*rows, strict=True))
     if not any(sequences):
         raise DataError(f"{source} has FASTA titles but no sequence.")
-    keys = dict.fromkeys(key for values in values_by_row for key in values)
     names = [key for key in keys if spelling_key(key) not in (ID, HEADER, SEQUENCE)][:_MOST_KEYS]
     described = [headers, *([values.get(name, "") for values in values_by_row] for name in names)]
     columns = [

@@ -14,7 +14,7 @@ _TRUTH = dict.fromkeys(("t", "true", "y", "yes", "1", "x", "+"), True) | dict.fr
 _PUNCTUATION = str.maketrans("\u2010\u2011\u2013\u2014\u2212\u2018\u2019\u201c\u201d", "-----''\"\"")
 _CONTROLS = dict.fromkeys((*range(32), *range(127, 160)), " ")
 _SPACING = re.compile(r"[\s_]|(?<!\d)\.|\.(?!\d)|(?<=[^\W\d])-(?=[^\W\d])")
-_NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+_NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _FORMULA_STARTS = ("=", "+", "-", "@")
 LARGEST_NUMBER = 1e30
 """Features are single precision, so anything larger counts as no number."""
@@ -41,9 +41,13 @@ def is_number(cell: str) -> bool:
     return not math.isnan(to_number(cell))
 
 
-@lru_cache(maxsize=2**13)
 def spelling_key(text: str) -> str:
     """Equal for texts that differ only in case, spacing or a full stop, and for equal numbers."""
+    return _key(text) if len(text) < 1000 else _key.__wrapped__(text)  # The cache outlives the table.
+
+
+@lru_cache(maxsize=2**13)
+def _key(text: str) -> str:
     text = tidy(text)
     return f"{float(text):.15g}" if is_number(text) else _SPACING.sub("", text.casefold())
 

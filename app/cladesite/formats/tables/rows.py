@@ -3,23 +3,25 @@
 import csv
 import io
 from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack, suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
-from cladesite.errors import DataError
-from cladesite.formats.opening import name_of, open_binary, read_bytes, read_text
-from cladesite.formats.tables.cells import spelling_key, tidy
+from cladesite.errors import DataError, LimitError
+from cladesite.formats.opening import name_of, open_binary, open_text, read_text
+from cladesite.formats.tables.cells import tidy
+from cladesite.formats.tables.limits import MAX_COLUMNS, MAX_ROW_LETTERS, check_size, current_limits
 from cladesite.formats.tables.numbers import looks_numeric
+from cladesite.formats.tables.workbook import WORKBOOK_STARTS, sheet_rows
 
 SAMPLE_ROWS = 200
-_SAMPLE_BYTES = 100_000
+_SAMPLE_LETTERS = 100_000
 _SEPARATORS = "\t;, |"
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CODE_FENCE = "```"
+csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_LETTERS))  # Its own limit is under a long protein.
 
 
 class Row(NamedTuple):
@@ -29,16 +31,49 @@ class Row(NamedTuple):
     """Separated by spaces, so that an empty cell leaves no trace."""
 
 
-def read_rows(path: Path, expected: Collection[str], notes: list[str]) -> Iterator[Row]:
-    """The rows that hold anything, tidied. Of a workbook, the sheet with most `expected` names is read."""
+def read_rows(path: Path, expected: Collection[str], notes: list[str], whole: bool = True) -> Iterator[Row]:
+    """The rows that hold anything, tidied. Of a workbook, the sheet with most `expected` names is read.
+
+    Unless `whole`, a text file is read no further than its rows are taken.
+    """
+    source = name_of(path)
     with open_binary(path) as stream:
-        is_workbook = stream.peek(4).startswith(_WORKBOOK_STARTS)
+        is_workbook = stream.peek(4).startswith(WORKBOOK_STARTS)
     if is_workbook:
-        return _sheet_rows(path, expected, notes)
-    text = read_text(path).removeprefix("\ufeff").encode(errors="replace")
-    start = text[: text.find(b"\n", _SAMPLE_BYTES) + 1 or len(text)]
-    separator = max(_SEPARATORS, key=lambda separator: _regularity(start, separator))
-    return _split(text, separator, name_of(path))
+        for line, cells in enumerate(sheet_rows(path, expected, notes), 1):
+            if any(cells) and any(tidied := [tidy(cell or "") for cell in cells]):
+                yield Row(line, tidied)
+        return
+    with ExitStack() as stack:
+        if whole:
+            content = read_text(path, current_limits().bytes).encode(errors="replace")
+            check_size(source, lines=max(content.count(b"\n"), content.count(b"\r")))
+        text = (
+            io.TextIOWrapper(io.BytesIO(content), "utf-8-sig")
+            if whole
+            else stack.enter_context(open_text(path))
+        )
+        lines = _lines(text, source)
+        start, letters = [], 0
+        while letters < _SAMPLE_LETTERS and (first := next(lines, "")):
+            start.append(first)
+            letters += len(first)
+        separator = max(_SEPARATORS, key=lambda separator: _regularity(start, separator))
+        for row in _split(chain(start, lines), separator, source):
+            if len(row.cells) > MAX_COLUMNS:
+                raise LimitError(
+                    f"{source}, line {row.line:,}: more than {MAX_COLUMNS:,} columns, the limit."
+                )
+            yield row
+
+
+def first_rows(rows: Iterator[Row], count: int, source: str) -> list[Row]:
+    """As many of the rows as are asked for, if memory can hold them."""
+    taken, cells = [], 0
+    for row in islice(rows, count):
+        check_size(source, cells=(cells := cells + len(row.cells)))
+        taken.append(row)
+    return taken
 
 
 def past_titles(sample: list[Row]) -> list[Row]:
@@ -52,11 +87,27 @@ def usual_width(rows: list[Row]) -> int:
     return max(widths, key=lambda width: (widths[width], width))
 
 
-def _split(text: bytes, separator: str, source: str) -> Iterator[Row]:
+def _lines(text: IO[str], source: str) -> Iterator[str]:
+    room = current_limits().bytes
+    for number, line in enumerate(iter(partial(text.readline, MAX_ROW_LETTERS), ""), 1):
+        if len(line) == MAX_ROW_LETTERS:
+            raise LimitError(
+                f"{source}, line {number:,}: more than {MAX_ROW_LETTERS:,} characters, the limit."
+            )
+        if (room := room - len(line)) < 0 or not number % 2**16:
+            check_size(source, bytes=current_limits().bytes - room, lines=number)
+        yield line
+
+
+def _split(text: Iterable[str], separator: str, source: str) -> Iterator[Row]:
     row_lines: list[str] = []
 
     def lines() -> Iterator[str]:
-        for line in io.TextIOWrapper(io.BytesIO(text), "utf-8"):
+        letters = 0
+        for line in text:
+            letters = len(line) + (letters if row_lines else 0)
+            if letters > MAX_ROW_LETTERS:
+                raise csv.Error
             row_lines.append(line.replace("\t", " ").strip() if separator == " " else line)
             yield row_lines[-1]
 
@@ -71,11 +122,11 @@ def _split(text: bytes, separator: str, source: str) -> Iterator[Row]:
             line += len(row_lines)
             row_lines.clear()
     except csv.Error as error:
-        cause = "a quotation mark is never closed" if len(row_lines) > 1 else error
+        cause = "a quotation mark is never closed" if len(row_lines) > 1 or not error.args else error
         raise DataError(f"{source}, line {line:,}: {cause}.") from error
 
 
-def _regularity(text: bytes, separator: str) -> tuple[float, bool, int]:
+def _regularity(text: list[str], separator: str) -> tuple[float, bool, int]:
     """How well a separator divides the first rows; of two that do, the one that leaves more numbers."""
     rows: list[Row] = []
     with suppress(DataError):  # The rows before a fault decide; reading them again reports it.
@@ -87,28 +138,3 @@ def _regularity(text: bytes, separator: str) -> tuple[float, bool, int]:
     cells = [cell for row in rows[-20:] for cell in row.cells[:100]]
     numeric = round(20 * sum(map(looks_numeric, cells)) / len(cells))
     return min(even / len(rows), 0.9), separator in "\t;", numeric
-
-
-def _sheet_rows(path: Path, expected: Collection[str], notes: list[str]) -> Iterator[Row]:
-    import fastexcel
-
-    try:
-        book = fastexcel.read_excel(read_bytes(path))
-        sheets = {
-            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            for name in book.sheet_names
-        }
-    except fastexcel.FastExcelError as error:
-        raise DataError(f"{name_of(path)} is not a readable Excel workbook: {error}") from error
-    keys = {spelling_key(name) for name in expected}
-
-    def fitness(name: str) -> tuple[int, int]:
-        top = {spelling_key(cell) for row in sheets[name].head(30).rows() for cell in row if cell}
-        return len(keys & top), sheets[name].height * sheets[name].width
-
-    chosen = max(sheets, key=fitness)
-    if sum(sheet.height > 0 for sheet in sheets.values()) > 1:
-        notes.append(f"{name_of(path)} has several sheets; only {chosen!r} was read.")
-    for line, cells in enumerate(sheets[chosen].iter_rows(), 1):
-        if any(tidied := [tidy(cell or "") for cell in cells]):
-            yield Row(line, tidied)

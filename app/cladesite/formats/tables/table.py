@@ -7,14 +7,15 @@ from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
-from cladesite.errors import DataError, LimitError, listing, near_names
+from cladesite.errors import DataError, listing, near_names
 from cladesite.formats.opening import name_of, read_text
 from cladesite.formats.tables.cells import is_missing, spelling_key, tidy
 from cladesite.formats.tables.header import find_header
+from cladesite.formats.tables.limits import check_size
 from cladesite.formats.tables.numbers import plain_numbers
-from cladesite.formats.tables.rows import SAMPLE_ROWS, Row, past_titles, read_rows, usual_width
+from cladesite.formats.tables.rows import SAMPLE_ROWS, Row, first_rows, past_titles, read_rows, usual_width
 
-MAX_CELLS = 100_000_000
+_CELLS_AT_ONCE = 100_000
 _TOTALS = ("total", "totals", "grandtotal", "sum")
 _C45_DECLARATION = re.compile(r"^([^:|\r\n]+):", re.MULTILINE)
 
@@ -65,25 +66,30 @@ def read_table(
     names: Sequence[str] = (),
     expected: Collection[str] = (),
     layouts: Sequence[Sequence[str]] = (),
+    most_rows: int | None = None,
 ) -> Table:
-    """Read a table whole. Pass the column names that you will look for as `expected`: they find the header.
+    """Read a table, or just its first `most_rows` rows.
 
+    Pass the column names that you will look for as `expected`: they find the header.
     A table with no header takes `names`, else those in a C4.5 `STEM.names` beside it, else the first of
     `layouts` that has its width, else numbers.
     """
-    table, stream = stream_table(path, names, expected, layouts)
-    rows = list(islice(stream, MAX_CELLS // len(table.names) + 1))
-    if len(rows) * len(table.names) > MAX_CELLS:
-        raise LimitError(f"{table.source} has more than {MAX_CELLS:,} cells, the limit for a table.")
-    if len(rows) > 1 and spelling_key(rows[-1].cells[0]).rstrip(":") in _TOTALS:
-        table.notes.append(f"{table.source}: line {rows.pop().line:,} holds totals and was left out.")
-    if not rows:
+    table, stream = stream_table(path, names, expected, layouts, whole=most_rows is None)
+    stream, width = islice(stream, most_rows), len(table.names)
+    columns: list[list[str]] = [[] for _ in table.names]
+    while rows := list(islice(stream, _CELLS_AT_ONCE // width + 1)):
+        table.lines += [row.line for row in rows]
+        check_size(table.source, rows=len(table), cells=len(table) * width)
+        for column, cells in zip(columns, zip(*(row.cells for row in rows), strict=True), strict=True):
+            shared = {cell: "" if is_missing(cell) else cell for cell in set(cells)}  # One copy of each text.
+            column += map(shared.__getitem__, cells)
+    if len(table) > 1 and spelling_key(columns[0][-1]).rstrip(":") in _TOTALS:
+        table.notes.append(f"{table.source}: line {table.lines.pop():,} holds totals and was left out.")
+        for column in columns:
+            column.pop()
+    if not table.lines:
         raise DataError(f"{table.source} has a header but no rows of data.")
-    table.lines = [row.line for row in rows]
-    columns = zip(*(row.cells for row in rows), strict=True)
-    table.columns, doubtful = plain_numbers(
-        [["" if is_missing(c) else c for c in column] for column in columns]
-    )
+    table.columns, doubtful = plain_numbers(columns)
     if doubtful:
         table.notes.append(
             f"{table.source}: commas in {listing(table.names[place] for place in doubtful)} were read as "
@@ -99,14 +105,15 @@ def stream_table(
     names: Sequence[str] = (),
     expected: Collection[str] = (),
     layouts: Sequence[Sequence[str]] = (),
+    whole: bool = True,
 ) -> tuple[Table, Iterator[Row]]:
     """A table with names and no rows, and its rows one by one with their cells as written."""
     source = name_of(path)
     notes: list[str] = []
     names = names or _c45_names(path)
     expected = [*expected, *names, *chain.from_iterable(layouts)]
-    rows = read_rows(path, expected, notes)
-    if not (sample := list(islice(rows, SAMPLE_ROWS))):
+    rows = read_rows(path, expected, notes, whole)
+    if not (sample := first_rows(rows, SAMPLE_ROWS, source)):
         raise DataError(f"{source} is empty.")
     if sample[0].cells[0].startswith(">") and len(sample) > 1 and len(sample[1].cells) == 1:
         raise DataError(f"{source} is FASTA, not a table.")
@@ -147,7 +154,7 @@ def _spans(names: Sequence[str], rows: list[Row]) -> bool:
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
-    seen = set()
+    seen: set[str] = set()
     distinct = []
     for number, name in enumerate(names, 1):
         name = tidy(name) or str(number)
@@ -162,9 +169,11 @@ def _even_rows(rows: Iterator[Row], table: Table) -> Iterator[Row]:
     """Spreadsheets drop or add empty cells at a row's end; any other difference in width is a fault."""
     width = len(table.names)
     short: list[int] = []
-    comments = 0
+    comments = blanks = 0
     for row in rows:
-        if len(row.cells) == width:
+        if is_missing(row.cells[0]) and all(map(is_missing, row.cells)):
+            blanks += 1
+        elif len(row.cells) == width:
             yield row
         elif row.cells[0].startswith("#"):
             comments += 1
@@ -178,6 +187,10 @@ def _even_rows(rows: Iterator[Row], table: Table) -> Iterator[Row]:
             yield Row(row.line, row.cells[:width] + [""] * (width - len(row.cells)))
     if comments:
         table.notes.append(f"{table.source}: comment lines, left out: {comments:,}.")
+    if blanks:
+        table.notes.append(
+            f"{table.source}: rows of nothing but dashes or missing values, left out: {blanks:,}."
+        )
     if short:
         table.notes.append(
             f"{table.source}: rows with fewer than {width} cells, whose last columns count as empty: "
