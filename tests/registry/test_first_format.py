@@ -94,7 +94,7 @@ def with_features_swapped(starter, array, axis, column):
     ("starter", "array", "axis", "column"),
     [
         *(("eukaryotes", "level1/hidden", 1, column) for column in (1, 10, 20, 60, 78)),
-        ("proteins", "stack/columns/perceptron:sequence", 0, 3),
+        ("proteins", "stack/perceptron:sequence/hidden", 0, 3),
         ("yeast-genes", "stack/logistic:attributes+interactions/weights", 0, 1),
     ],
 )
