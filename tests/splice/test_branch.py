@@ -59,8 +59,8 @@ def test_a_genome_with_branch_points_gives_them_weight(example_genomes, example_
     intron = next(own for own in genome.introns if own.strand == dna.PLUS)
     with_motif, without = (
         model.scanner("Planted").explain(
-            dna.decode(own[intron.contig]).encode(), intron.stop, dna.PLUS, dna.ACCEPTOR
-        )
+            dna.decode(own[intron.contig]).encode(), [(intron.stop, dna.PLUS, dna.ACCEPTOR)]
+        )[0]
         for own in (contigs, genome.contigs)
     )
     assert with_motif["level0"]["branch_point"] > 0.9 > without["level0"]["branch_point"]

@@ -11,6 +11,7 @@ from cladesite.formats.fasta import read_dna
 from cladesite.splice import blocks, dna
 from cladesite.splice.sampling import spread_sample
 from cladesite.splice.sites import Introns, Sites
+from cladesite.splice.structure.gene_pass import GenePass
 from cladesite.splice.structure.generalizer import Generalizer
 
 
@@ -92,7 +93,7 @@ def test_an_explanation_adds_up_to_the_site_models_score(scanner, codes, strand,
     sites, letters = scan(scanner, codes), dna.decode(codes).encode()
     eligible = (sites.strand == strand) & (sites.kind == dna.DONOR) & (sites.position > 60_000)
     best = np.argmax(np.where(eligible, sites.score, -np.inf))
-    why = scanner.explain(letters, sites.position[best], strand, dna.DONOR)
+    (why,) = scanner.explain(letters, [(sites.position[best], strand, dna.DONOR)])
     assert why["score"] == sites.score[best]
     assert why["bases"][why["cut"] :][:2] == "GT"
     assert sigmoid(why["baseline"] + sum(why["contributions"])) == pytest.approx(
@@ -100,7 +101,18 @@ def test_an_explanation_adds_up_to_the_site_models_score(scanner, codes, strand,
     )
     assert ("gene_structure" in why["level0"]) == scanner.context
     with pytest.raises(DataError, match="no candidate donor"):
-        scanner.explain(letters, sites.position[best] + 1, strand, dna.DONOR)
+        scanner.explain(letters, [(sites.position[best] + 1, strand, dna.DONOR)])
+
+
+def test_many_explanations_share_one_pass(example_model, codes, monkeypatch):
+    scanner = example_model.scanner("Alpha_prima")
+    sites, letters, passes = scan(scanner, codes), dna.decode(codes).encode(), []
+    best = np.argsort(-sites.score)[:30]
+    parse = GenePass.parse
+    monkeypatch.setattr(GenePass, "parse", lambda *arguments: passes.append(1) or parse(*arguments))
+    reasons = scanner.explain(letters, [(sites.position[i], sites.strand[i], sites.kind[i]) for i in best])
+    assert [why["score"] for why in reasons] == sites.score[best].tolist()
+    assert len(passes) == 1
 
 
 def test_each_organisms_sequence_chooses_its_own_clade(example_model, example_genomes):

@@ -1,9 +1,12 @@
 """Training from genomes: the stack, partial annotation, grafting and self-training."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cladesite.errors import DataError, UsageError
 from cladesite.evaluation.calibration import sigmoid
@@ -104,6 +107,42 @@ def test_a_graft_leaves_the_base_nodes_as_they_were(example_model, nova):
     records = [("a", dna.decode(nova.contigs[0]).encode())]
     (before,), (after,) = (own.scanner("Alpha_prima").scan(records, 0) for own in (example_model, model))
     np.testing.assert_array_equal(before.sites.score, after.sites.score)
+
+
+def test_a_grafts_headline_is_its_own(example_model, nova):
+    complete, partial = (train_splice([own], base=example_model) for own in (nova, few_junctions(nova)))
+    assert complete.metrics["auprc"] == member(complete, "Beta_nova").metrics["auprc"]
+    assert "auprc" not in partial.metrics
+    assert any("no data: Beta_nova" in note for note in example_model.notes)
+
+
+def test_an_organism_that_the_base_holds_starts_afresh_and_claims_no_figures(example_model, example_genomes):
+    genome = example_genomes[0]
+    again = train_splice([genome], base=example_model, parent="Beta")
+    stranger = train_splice([replace(genome, organism="Stranger")], base=example_model, parent="Beta")
+    assert again.tree.parent["Alpha_prima"] == member(again, "Alpha_prima").parent == "Beta"
+    assert again.metrics == member(again, "Alpha_prima").metrics == {}
+    assert any("no held-out figures for Alpha_prima" in note for note in again.notes)
+    assert figure("auprc", again, genome) == figure("auprc", stranger, replace(genome, organism="Stranger"))
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.lists(st.tuples(st.integers(0, 3000), st.integers(1, 2000)), max_size=8), st.integers(300, 2000))
+def test_pieces_of_any_size_advance_and_cover_the_contig(gaps_and_lengths, size):
+    edges = np.cumsum(gaps_and_lengths, dtype=int).reshape(-1, 2)
+    length = edges.max(initial=0) + size // 3
+    found = list(islice(pieces._between(edges, length, size), 500))
+    assert all(start < stop for start, stop in found)
+    assert [0, *(stop for _, stop in found)] == [*(start for start, _ in found), length]
+    assert not any(start < cut < stop for _, cut in found for start, stop in edges)
+
+
+def test_a_code_with_no_sure_stop_codon_trains_site_models_alone(nova):
+    code = {"Beta_nova": 27}
+    model = train_splice([nova], settings=SpliceSettings(context=False, genetic_codes=code))
+    assert figure("auprc", model, nova) > 0.5
+    with pytest.raises(UsageError, match="Train the site models alone"):
+        train_splice([nova], settings=SpliceSettings(genetic_codes=code))
 
 
 @pytest.mark.parametrize(

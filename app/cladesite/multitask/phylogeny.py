@@ -86,6 +86,12 @@ class Phylogeny:
             raise DataError(f"The tree already has {self.find(name)}.")
         return Phylogeny({**self.parent, tidy_name(name): self.find(parent)}, self.length)
 
+    def without_tip(self, tip: str) -> "Phylogeny":
+        return Phylogeny(
+            {node: above for node, above in self.parent.items() if node != tip},
+            {node: length for node, length in self.length.items() if node != tip},
+        )
+
     def to_json(self) -> list[dict[str, Any]]:
         return [
             {"name": node, "parent": parent, "length": self.length.get(node)}
@@ -94,10 +100,12 @@ class Phylogeny:
 
     @classmethod
     def from_json(cls, nodes: list[dict[str, Any]]) -> "Phylogeny":
-        return cls(
-            {node["name"]: node["parent"] for node in nodes},
-            {node["name"]: node["length"] for node in nodes if node["length"] is not None},
-        )
+        parents: dict[str, str | None] = {}
+        for node in nodes:
+            if node["name"] in parents or node["parent"] not in (parents or [None]):
+                raise ValueError(f"the tree's node {node['name']} is repeated, or comes before its parent")
+            parents[node["name"]] = node["parent"]
+        return cls(parents, {node["name"]: node["length"] for node in nodes if node["length"] is not None})
 
     @cached_property
     def _children(self) -> dict[str, list[str]]:

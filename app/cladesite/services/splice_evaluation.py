@@ -13,6 +13,8 @@ from cladesite.services.splice_serving import Serving
 from cladesite.services.splice_training import EXAMPLE_GENOMES, AnnotatedGenome, SpliceLearning
 from cladesite.services.tasks import Outcome, OutputTask, Threads
 
+_NEED_ALL_SITES = ("auprc", "auroc", "precision", "f1", "expected_over_true")
+
 
 class EvaluateSplice(Serving, OutputTask):
     """Grade a model on every candidate site of annotated genomes."""
@@ -43,10 +45,13 @@ class EvaluateSplice(Serving, OutputTask):
             serving = Serving(model=self.model, organism=self.organism or own_node)
             served = serving.serve(models, partial(spread_sample, genome.contigs), not self.no_context)
             label = {"organism": genome.organism, "node": served.scanner.node}
-            rows += [label | figures for figures in grade(served.scanner, genome, self.threads, share)]
+            withheld = {} if genome.transcripts else dict.fromkeys(_NEED_ALL_SITES)
+            rows += [
+                label | figures | withheld for figures in grade(served.scanner, genome, self.threads, share)
+            ]
             notes += [f"{genome.organism}: {note}" for note in (*genome.notes, served.note)]
             if not genome.transcripts:
-                notes.append(f"{genome.organism}: junctions miss silent genes, so precision is understated.")
+                notes.append(f"{genome.organism}: junctions miss silent genes, so only recall is given.")
         write_tsv(rows, output)
         return Outcome.model_validate({"model": version.label, "notes": notes, "rows": rows})
 

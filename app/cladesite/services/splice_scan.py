@@ -115,10 +115,13 @@ class SpliceQuery(ScanOptions):
             name: {"id": name, **{key: lists.take(key, number) for key in keys}}
             for number, name in enumerate(records)
         }
+        wanted: dict[str, list[SiteReference]] = {}
         for site in self._to_explain(batches):
-            name = site.id or next(iter(records))
-            explanation = _explanation(served.scanner, site, name, records)
-            results[name].setdefault("explanations", []).append(explanation)
+            wanted.setdefault(site.id or next(iter(records)), []).append(site)
+        for name, sites in wanted.items():
+            if name not in records:
+                raise DataError(f"There is no sequence {name!r} to explain a site of.")
+            results[name]["explanations"] = _explanations(served.scanner, sites, records[name])
         return served.answer(results=list(results.values()))
 
     def download(self, models: Models) -> tuple[bytes, Served]:
@@ -170,14 +173,9 @@ def _within_limit(counter: "ScanCounter", batches: "Iterable[ScanBatch]") -> "It
         yield batch
 
 
-def _explanation(
-    scanner: "Scanner", site: SiteReference, name: str, records: dict[str, bytes]
-) -> dict[str, Any]:
+def _explanations(scanner: "Scanner", sites: list[SiteReference], letters: bytes) -> list[dict[str, Any]]:
     from cladesite.splice.dna import KINDS, STRANDS
 
-    if name not in records:
-        raise DataError(f"There is no sequence {name!r} to explain a site of.")
-    reasons = scanner.explain(
-        records[name], site.position, STRANDS.index(site.strand), KINDS.index(site.kind)
-    )
-    return site.model_dump(exclude={"id"}) | reasons
+    places = [(site.position, STRANDS.index(site.strand), KINDS.index(site.kind)) for site in sites]
+    reasons = scanner.explain(letters, places)
+    return [site.model_dump(exclude={"id"}) | own for site, own in zip(sites, reasons, strict=True)]

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cladesite.errors import listing
+from cladesite.errors import DataError, listing
 from cladesite.evaluation.intervals import percentile_interval
 from cladesite.evaluation.ranking import average_precision
 from cladesite.multitask.phylogeny import Phylogeny
@@ -32,6 +32,7 @@ from cladesite.splice.windows.training import place_table
 MEAN = "(mean)"
 _BLOCKS = 48
 _RESAMPLES = 200
+_UNGRADED = "There is no auPRC for {}: the real sites that a partial annotation lacks would count as errors."
 
 
 class Comparison(NamedTuple):
@@ -62,6 +63,8 @@ def compare_genomes(
     progress: Progress = silent,
 ) -> Comparison:
     """Each method's site models on all held-out candidates; if `settings.context`, the first's stack too."""
+    if genomes and not any(genome.transcripts for genome in genomes):
+        raise DataError(_UNGRADED.format(listing(genome.organism for genome in genomes)))
     areas: _Areas = defaultdict(dict)
     notes = []
     for number, (method, own, share) in enumerate(_trials(settings, methods, progress)):
@@ -70,7 +73,11 @@ def compare_genomes(
             genomes, tree, replace(own, context=stacked), threads=threads, progress=share
         )
         notes += found
-        for survey in surveys:
+        partial = [survey.organism for survey in surveys if not stack.reports[survey.organism].complete]
+        if len(partial) == len(surveys):
+            raise DataError(_UNGRADED.format(listing(partial)))
+        notes += [_UNGRADED.format(listing(partial))] if partial else []
+        for survey in (survey for survey in surveys if survey.organism not in partial):
             for context in (True, False) if stacked else (False,):
                 scored = _genome_scores(survey, stack, context)
                 name = f"{method} with context" if context else method
@@ -160,11 +167,16 @@ def _resampled(parts: Iterator[_Scored], organism: str, seed: int) -> np.ndarray
 
 def _comparison(areas: _Areas, methods: Sequence[Method], notes: list[str]) -> Comparison:
     baseline = "plain" if "plain" in methods else methods[-1]
-    graded = {organism: own for organism, own in areas.items() if not np.isnan(own[baseline][0])}
-    if ungraded := [organism for organism in areas if organism not in graded]:
+    # The methods may differ on whether an annotation is partial.
+    names = max(map(list, areas.values()), key=len)
+    graded = {
+        organism: own
+        for organism, own in areas.items()
+        if list(own) == names and not np.isnan(own[baseline][0])
+    }
+    if ungraded := [organism for organism in areas if np.isnan(areas[organism].get(baseline, [0])[0])]:
         notes.append(f"No real site could be held out for {listing(ungraded)}.")
     if len(graded) > 1:
-        names = next(iter(graded.values()))
         graded[MEAN] = {name: np.nanmean([own[name] for own in graded.values()], axis=0) for name in names}
     rows = [
         {"organism": organism, "method": name}

@@ -1,6 +1,7 @@
 """A trained splice model: every node of a tree, ready to scan with, store or add to."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
@@ -63,6 +64,17 @@ class SpliceModel:
                 f"an organism without data, such as {named}. It serves {listing(self.level0.nodes, 20)}."
             )
         return trained[-1]
+
+    def has_seen(self, organism: str) -> bool:
+        return organism in self.tree and self.tree.find(organism) in self.level0.nodes
+
+    def forgetting(self, organisms: Iterable[str]) -> Self:
+        """Without these organisms' own models, unless there is no clade above to stand in, or one below."""
+        nodes = map(self.tree.find, filter(self.has_seen, organisms))
+        tips = [node for node in nodes if self.tree.parent[node] and not self.tree.children(node)]
+        svms = {kind: own.without(tips) for kind, own in self.level0.svms.items()}
+        kept = {name: node for name, node in self.level0.nodes.items() if name not in tips}
+        return replace(self, level0=Level0(svms, kept))
 
     def choose_node(self, sample: list[np.ndarray], as_parent: bool = False) -> str:
         """The node that best fits these stretches of sequence, to serve them or to graft them below."""

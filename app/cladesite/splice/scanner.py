@@ -1,6 +1,6 @@
 """Scanning records with one node's models, streamed and threaded."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -91,46 +91,62 @@ class Scanner:
         bases = int(high - low) if block.core else batch.bases
         return ScanBatch(block.first_record, block.names, block.lengths, bases, sites, introns)
 
-    def explain(self, letters: Letters, position: int, strand: int, kind: int) -> dict[str, Any]:
-        """Why one site scored as it did. `strand` and `kind` index `dna.STRANDS` and `dna.KINDS`."""
+    def explain(self, letters: Letters, sites: Sequence[tuple[int, int, int]]) -> list[dict[str, Any]]:
+        """Why each site, given by its position, strand and kind, scored as it did."""
+        explained: dict[tuple[int, int, int], dict[str, Any]] = {}
         for block in blocks([("", letters)], self._margin):
-            if block.core and position <= block.core[1]:
-                break
+            low, high = block.core or (0, len(letters))
+            if inside := [site for site in sites if low < site[0] <= high]:
+                explained |= zip(inside, self._explain_block(block, inside), strict=True)
+        for position, strand, kind in (site for site in sites if site not in explained):
+            raise _no_candidate(position, strand, kind)
+        return [explained[site] for site in sites]
+
+    def _explain_block(self, block: Block, sites: list[tuple[int, int, int]]) -> Iterator[dict[str, Any]]:
         batch = pack(block.stretches, self.flank)
         candidates = self.candidates(batch)
-        wanted = candidates.positions() == position - block.offset + self.flank
-        rows = np.flatnonzero(wanted & (candidates.strand == strand) & (candidates.kind == kind))
-        if not len(rows):
-            raise DataError(
-                f"Position {position} is no candidate {KINDS[kind]} on the {STRANDS[strand]} strand. "
-                "A position names the intron base at the cut: a donor's first G, or an acceptor's G."
-            )
-        site = candidates.take(rows)
+        positions = candidates.positions() + block.offset - self.flank
         scores, context = self._scores(batch, candidates)
-        outputs = {"site_model": float(sigmoid(self.site_log_odds(batch, site)[0]))}
-        if context:
-            shares = context.parse.site_posteriors()[context.parse.entered == rows[0]].sum(axis=0)
-            outputs["gene_structure"] = float(min(shares.sum(), 1))
-            outputs |= {
-                "coding_intron": float(shares[:LEADER].sum()),
-                "leader_or_noncoding_intron": float(shares[LEADER]),
-            }
-            outputs["trailer_intron"] = float(shares[TRAILER])
+        posteriors = context.parse.site_posteriors() if context else np.empty(0)
+        strands = batch.codes, reverse_complement(batch.codes)
+        for position, strand, kind in sites:
+            rows = np.flatnonzero(
+                (positions == position) & (candidates.strand == strand) & (candidates.kind == kind)
+            )
+            if not len(rows):
+                raise _no_candidate(position, strand, kind)
+            site = candidates.take(rows)
+            outputs = {"site_model": float(sigmoid(self.site_log_odds(batch, site)[0]))}
+            if context:
+                shares = posteriors[context.parse.entered == rows[0]].sum(axis=0)
+                outputs["gene_structure"] = float(min(shares.sum(), 1))
+                outputs |= {
+                    "coding_intron": float(shares[:LEADER].sum()),
+                    "leader_or_noncoding_intron": float(shares[LEADER]),
+                }
+                outputs["trailer_intron"] = float(shares[TRAILER])
 
-        scorer, (slope, intercept) = self._predictor.scorers[kind], self._predictor.node.site_line[kind]
-        codes = batch.codes if strand == PLUS else reverse_complement(batch.codes)
-        cut = int(site.boundary[0] if strand == PLUS else len(codes) - site.boundary[0])
-        if context and kind == ACCEPTOR and (branch := self._predictor.branch):
-            outputs["branch_point"] = float(sigmoid(branch.log_odds(codes, np.array([cut], np.int32))[0]))
-        return {
-            "score": float(scores[rows[0]]),
-            "probability": float(sigmoid(scores[rows[0]])),
-            "level0": outputs,
-            "bases": decode(scorer.kernel.windows(codes, np.array([cut]))[0]),
-            "cut": scorer.kernel.left,
-            "contributions": (slope * scorer.contributions(codes, cut)).round(4).tolist(),
-            "baseline": float(slope * scorer.bias + intercept),
-        }
+            scorer, (slope, intercept) = self._predictor.scorers[kind], self._predictor.node.site_line[kind]
+            codes = strands[strand]
+            cut = int(site.boundary[0] if strand == PLUS else len(codes) - site.boundary[0])
+            if context and kind == ACCEPTOR and (branch := self._predictor.branch):
+                outputs["branch_point"] = float(sigmoid(branch.log_odds(codes, np.array([cut], np.int32))[0]))
+            yield {
+                "score": float(scores[rows[0]]),
+                "probability": float(sigmoid(scores[rows[0]])),
+                "level0": outputs,
+                "bases": decode(scorer.kernel.windows(codes, np.array([cut]))[0]),
+                "cut": scorer.kernel.left,
+                "contributions": (slope * scorer.contributions(codes, cut)).round(4).tolist(),
+                "baseline": float(slope * scorer.bias + intercept),
+            }
+
+
+def _no_candidate(position: int, strand: int, kind: int) -> DataError:
+    return DataError(
+        f"Position {position} is no candidate {KINDS[kind]} on the {STRANDS[strand]} strand. "
+        "A position names the intron base at the cut: a donor's first G, or an acceptor's G."
+    )
 
 
 def _paired(likely: Likely, scores: np.ndarray) -> tuple[np.ndarray, ...]:

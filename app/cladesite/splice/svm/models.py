@@ -1,6 +1,6 @@
 """The SVMs of all nodes for one kind of site, at the precision at which they are stored."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -62,6 +62,9 @@ class SiteSvms:
             return self
         copy = self.svms[source]._replace(above=source, change=np.zeros_like(self.svms[source].change))
         return replace(self, svms={**self.svms, node: copy})
+
+    def without(self, tips: Collection[str]) -> "SiteSvms":
+        return replace(self, svms={node: svm for node, svm in self.svms.items() if node not in tips})
 
     def with_base_weight(self, place: int, base: int, weight: float) -> "SiteSvms":
         """These SVMs with `weight` added to every margin that has this base at this place after the cut."""

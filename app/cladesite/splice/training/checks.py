@@ -21,8 +21,16 @@ def check_training(genomes: list[Genome], settings: SpliceSettings, base: Splice
         if name_key(name) not in organisms:
             near = near_names(name, organisms.values())
             raise UsageError(f"A genetic code is set for {name}, which is not being trained. {near}")
-        if not stop_codons(code):
-            raise UsageError(f"In genetic code {code} no codon always means stop, which gene models need.")
+        if stop_codons(code):
+            continue
+        annotated = any(
+            genome.transcripts for genome in genomes if name_key(genome.organism) == name_key(name)
+        )
+        if settings.context or settings.coverage == "partial" or not annotated:
+            raise UsageError(
+                f"In genetic code {code} no codon always means stop, so genes cannot be found. "
+                "Train the site models alone, with no context, from a complete annotation of genes."
+            )
     unannotated = [genome.organism for genome in genomes if not genome.introns]
     if not settings.svm.has_clades and (base or unannotated):
         wanted = "add to a stored model" if base else "adapt to an unannotated genome"

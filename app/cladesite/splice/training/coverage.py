@@ -35,6 +35,7 @@ def judge_coverage(run: Run, genome: Genome, survey: Survey, rough: list[Level0]
         return Coverage("partial", f"The annotation was declared partial: other genes {found}")
     if (
         run.settings.coverage == "auto"
+        and survey.stops.any()
         and (share := _annotated_share(run, survey, rough)) < _LEAST_COMPLETE_SHARE
     ):
         seen = f"The annotation looks partial, as its genes hold {share:.0%} of the confident sites"

@@ -1,10 +1,11 @@
 """Describing a trained model's parts, each with its held-out figures."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from cladesite.errors import listing
 from cladesite.modelfile import Member
 from cladesite.multitask.phylogeny import Phylogeny
 from cladesite.splice.dna import KINDS
@@ -29,20 +30,23 @@ def describe_members(
     reports: Mapping[str, NodeReport],
     organisms: list[str],
     kept: list[Member],
+    seen: Collection[str],
 ) -> list[Member]:
-    """The reported nodes, in tree order among those `kept` from a base model, after the stack's own parts."""
+    """The reported nodes, in tree order among those `kept` from a base model, after the stack's own parts.
+
+    The parts' figures are means over the organisms of this training. Those that the base had `seen` get none.
+    """
     nodes = {member.name: member for member in kept if member.role in ("node", "organism")}
     for node, report in reports.items():
         svms = {KINDS[kind]: svms.details(node) for kind, svms in level0.svms.items()}
         role: Literal["organism", "node"] = "organism" if node in organisms else "node"
-        nodes[node] = Member(
-            node, role, tree.parent[node], _metrics(report, list(level0.svms)), report.details | svms
-        )
+        metrics = {} if node in seen else _metrics(report, list(level0.svms))
+        nodes[node] = Member(node, role, tree.parent[node], metrics, report.details | svms)
     ordered = [nodes[node] for node in tree.parent if node in nodes]
     graded = [
         member.metrics["stages"]
         for member in ordered
-        if member.role == "organism" and "auprc" in member.metrics
+        if member.name in organisms and "auprc" in member.metrics
     ]
     stages = next(iter(reports.values())).tallies
     parts = [
@@ -55,6 +59,11 @@ def describe_members(
         for stage in stages
     ]
     return parts + ordered
+
+
+def seen_note(seen: Collection[str]) -> list[str]:
+    reason = "as the base model was fitted to the same organism, and perhaps to the same sequence"
+    return [f"There are no held-out figures for {listing(seen)}, {reason}."] if seen else []
 
 
 def overall_metrics(members: list[Member]) -> dict[str, Any]:

@@ -97,7 +97,9 @@ def _between(genes: np.ndarray, length: int, size: int) -> Iterator[tuple[int, i
         if start + 1.5 * size <= length and gap < len(gaps):
             low, high = gaps[gap]
             margin = min((high - low) // 2, _MARGIN)
-            stop = min(max(start + size, low + margin), high - margin if high < length else length)
+            stop = max(start + size, low + margin)
+            if start < high - margin and high < length:  # A small piece may begin within the margin.
+                stop = min(stop, high - margin)
         stop = length if length - stop < _SHORTEST else stop
         yield start, stop
         start = stop

@@ -32,7 +32,12 @@ def place_organisms(
     for organism in organisms:
         if organism in base.tree:
             _check_is_organism(organism, base.tree, base)
-            continue
+            node = base.tree.find(organism)
+            if not parent or base.tree.find(parent) == base.tree.parent[node]:
+                continue
+            if base.tree.children(node) or base.tree.find(parent) == node:
+                raise UsageError(f"{node} cannot move under {parent}: only a tip can, and not below itself.")
+            grown, organism = grown.without_tip(node), node
         if parent:
             path = [base.tree.find(parent), organism]
         elif tree:
@@ -50,7 +55,9 @@ def _new_tree(organisms: list[str], tree: Phylogeny | None) -> tuple[Phylogeny, 
     if tree:
         for organism in organisms:
             _check_is_organism(organism, tree)
-        return tree, []
+        given = set(map(tree.find, organisms))
+        bare = [tip for tip in tree.tips if tip not in given]
+        return tree, [f"In the tree, but with no data: {listing(bare)}."] if bare else []
     if len(organisms) == 1:
         return Phylogeny.single(organisms[0]), []
     return Phylogeny.star(sorted(organisms)), [

@@ -15,7 +15,7 @@ from cladesite.splice.structure.codons import codon_mask
 from cladesite.splice.training.checks import check_training, matched_to_base
 from cladesite.splice.training.coverage import judge_coverage
 from cladesite.splice.training.level0 import fit_level0
-from cladesite.splice.training.members import describe_members, overall_metrics
+from cladesite.splice.training.members import describe_members, overall_metrics, seen_note
 from cladesite.splice.training.placement import place_organisms
 from cladesite.splice.training.run import Run
 from cladesite.splice.training.self_training import self_train
@@ -47,7 +47,9 @@ def train_splice(
         nodes = {name: replace(node, branch=None, genes=None) for name, node in nodes.items()}
     level0, generalizer = Level0(svms, nodes), stack.generalizers[-1] if stack.generalizers else None
     organisms = [survey.organism for survey in surveys]
-    members = describe_members(run.tree, level0, stack.reports, organisms, base.members if base else [])
+    seen = [organism for organism in organisms if base and base.has_seen(organism)]
+    members = describe_members(run.tree, level0, stack.reports, organisms, base.members if base else [], seen)
+    notes += seen_note(seen)
     parameters, metrics = asdict(run.settings), overall_metrics(members)
     return SpliceModel(run.tree, level0, generalizer, parameters, members, metrics, notes)
 
@@ -73,7 +75,8 @@ def cross_fit(
     # In the tree's order, so that the order of the inputs leaves no trace.
     named = {tree.find(genome.organism): genome for genome in genomes}
     genomes = [replace(named[node], organism=node) for node in tree.parent if node in named]
-    run = Run(tree, settings, base, threads)
+    # An organism's old model would flatter its held-out scores, and so bend its calibration.
+    run = Run(tree, settings, base and base.forgetting(named), threads)
 
     progress(0, "Cutting the genomes into folds")
     surveys = [_survey(run, genome) for genome in genomes]

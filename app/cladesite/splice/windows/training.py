@@ -17,7 +17,13 @@ from cladesite.splice.predictor import Level0
 from cladesite.splice.settings import SpliceSettings
 from cladesite.splice.tally import Tally
 from cladesite.splice.training.checks import matched_to_base
-from cladesite.splice.training.members import SITE_MODELS, NodeReport, describe_members, overall_metrics
+from cladesite.splice.training.members import (
+    SITE_MODELS,
+    NodeReport,
+    describe_members,
+    overall_metrics,
+    seen_note,
+)
 from cladesite.splice.training.placement import place_organisms
 from cladesite.splice.windows.cross_fit import WindowFit, cross_fit_windows
 from cladesite.splice.windows.table import UNNAMED, WindowTable, read_windows
@@ -48,8 +54,10 @@ def train_from_windows(
 
     reports = {node: _report(node, fits) for fit in fits.values() for node in fit.held_out}
     organisms = [tree.find(name) for name in table.organisms]
-    members = describe_members(tree, level0, reports, organisms, _site_members(base) if base else [])
-    notes += [*table.notes, *placed, *(note for fit in fits.values() for note in fit.notes)]
+    relearnt = [svms for kind, svms in kept.svms.items() if kind in fits]
+    seen = [name for name in organisms if any(name in svms.nodes for svms in relearnt)]
+    members = describe_members(tree, level0, reports, organisms, _site_members(base) if base else [], seen)
+    notes += [*table.notes, *placed, *seen_note(seen), *(note for fit in fits.values() for note in fit.notes)]
     if base and base.generalizer:
         notes.append("Windows show no gene structure, so the new model has site models alone.")
     if len(level0.svms) < len(KINDS):
