@@ -5,6 +5,7 @@ import lzma
 import pytest
 
 from cladesite.errors import DataError, LimitError
+from cladesite.formats.fasta import read_dna
 from cladesite.formats.opening import open_binary, read_bytes, read_lines, read_text
 
 TEXT = "first é\n\nsecond\n"
@@ -17,7 +18,7 @@ def test_compression_is_told_by_content(tmp_path, pack, name):
     assert read_bytes(tmp_path / name) == TEXT.encode()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_lines_are_the_same_however_saved(tmp_path, encoding, line_end):
     (tmp_path / "a").write_bytes(TEXT.replace("\n", line_end).encode(encoding))
@@ -28,6 +29,28 @@ def test_lines_are_the_same_however_saved(tmp_path, encoding, line_end):
 def test_short_accented_text_is_read_as_written(tmp_path, encoding):
     (tmp_path / "a").write_bytes("G1;Protéasome\n".encode(encoding))
     assert read_text(tmp_path / "a") == "G1;Protéasome\n"
+
+
+def test_an_accent_far_into_a_file_is_read_as_written(tmp_path):
+    for encoding in ("cp1252", "utf-8"):
+        (tmp_path / "a").write_bytes(b"ACGT\n" * 10**6 + "5 µm".encode(encoding))
+        assert read_text(tmp_path / "a").endswith("\n5 µm")
+
+
+@pytest.mark.parametrize("read", [read_text, read_lines, read_dna])
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [
+        (gzip.compress(b"BAM\x01,\0\0\0@HD\tVN:1.6\n"), ": it is BAM"),
+        (b"C'A\x1a\0\0\0\0\x01\0\0\0", ": it is 2bit. Convert it to FASTA, with `twoBitToFa`"),
+        (b">\x89\x1b[2J\0\xff\n", ""),
+    ],
+)
+def test_a_binary_file_is_named_and_never_quoted(tmp_path, read, content, named):
+    (tmp_path / "a").write_bytes(content)
+    with pytest.raises(DataError) as refusal:
+        list(read(tmp_path / "a"))
+    assert str(refusal.value) == f"a is not a text file{named}."
 
 
 def test_a_cut_download_is_named(tmp_path):

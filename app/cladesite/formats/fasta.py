@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from cladesite.errors import DataError, LimitError
-from cladesite.formats.opening import LINE_LIMIT, name_of, open_text
+from cladesite.formats.opening import LINE_LIMIT, name_of, open_text, refuse_binary
+from cladesite.formats.quoting import quoted, readable
 from cladesite.progress import Progress, silent
 
 RECORD_LIMIT = 4 * 2**30
@@ -31,22 +32,22 @@ class FastaRecord(NamedTuple):
 def read_fasta(path: Path, progress: Progress = silent) -> Iterator[FastaRecord]:
     """The records of a FASTA file, or of the FASTA section of a GFF3 file."""
     with open_text(path, progress) as stream:
-        yield from _parse(stream, name_of(path))
+        yield from _parse(stream, _first_title(stream, path), name_of(path))
 
 
-def _parse(stream: IO[str], source: str) -> Iterator[FastaRecord]:
+def _parse(stream: IO[str], first_title: str, source: str) -> Iterator[FastaRecord]:
     name, description, letters = "", "", bytearray()
-    chunk = _first_title(stream, source) + "\n"
+    chunk = first_title + "\n"
     while chunk:
         if chunk.rfind(">") > chunk.rfind("\n"):
             chunk += stream.readline(LINE_LIMIT)
         parts = _TITLE.split(chunk) if ">" in chunk else [chunk]
         letters += parts[0].encode().translate(None, WHITE_SPACE)
         if len(letters) > RECORD_LIMIT:
-            raise LimitError(f"{source}: sequence {name} has over {RECORD_LIMIT:,} letters.")
+            raise LimitError(f"{source}: sequence {readable(name)} has over {RECORD_LIMIT:,} letters.")
         for next_name, rest, body in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
             if not next_name:
-                place = f"after {name}" if name else "at the start"
+                place = f"after {readable(name)}" if name else "at the start"
                 raise DataError(f"{source}: the FASTA record {place} has no name after its '>'.")
             if name:
                 yield FastaRecord(name, description, letters)
@@ -56,17 +57,18 @@ def _parse(stream: IO[str], source: str) -> Iterator[FastaRecord]:
     yield FastaRecord(name, description, letters)
 
 
-def _first_title(stream: IO[str], source: str) -> str:
+def _first_title(stream: IO[str], path: Path) -> str:
     """Reads past blank lines, comments and GFF rows."""
-    cause = "is empty"
+    source, cause = name_of(path), "is empty"
     for number, line in enumerate(iter(lambda: stream.readline(LINE_LIMIT), ""), 1):
+        refuse_binary(line, path)
         text = line.strip()
         if text.startswith(">"):
             return text
         if text.count("\t") >= 7:
             cause = "is an annotation with no FASTA section"
         elif text and text[0] not in "#;":
-            seen = "a FASTQ title" if text[0] == "@" else repr(text[:30])
+            seen = "a FASTQ title" if text[0] == "@" else quoted(text)
             raise DataError(f"{source} is not FASTA: line {number} is {seen}, not a '>' title.")
     raise DataError(f"{source} holds no FASTA record: it {cause}.")
 
@@ -88,7 +90,7 @@ def check_dna(letters: bytes | bytearray, place: str) -> None:
 
 
 def _shown(letters: bytes | bytearray, most: int = 20) -> str:
-    return repr(letters.decode(errors="replace")[:most])
+    return quoted(letters.decode(errors="replace"), most)
 
 
 def read_dna(path: Path, progress: Progress = silent) -> Iterator[FastaRecord]:
@@ -99,10 +101,11 @@ def read_dna(path: Path, progress: Progress = silent) -> Iterator[FastaRecord]:
     for record in read_fasta(path, progress):
         if record.name in names:
             raise DataError(
-                f"{source}: two sequences are named {record.name}. A name is the first word of the title."
+                f"{source}: two sequences are named {readable(record.name)}. "
+                "A name is the first word of the title."
             )
         names.add(record.name)
-        check_dna(record.letters, f"{source}: sequence {record.name}")
+        check_dna(record.letters, f"{source}: sequence {readable(record.name)}")
         bases += len(record.letters)
         yield record
     if not bases:

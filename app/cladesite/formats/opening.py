@@ -1,5 +1,6 @@
 """The one place that opens input: compression, the size limit and text decoding."""
 
+import codecs
 import io
 import json
 import sys
@@ -20,8 +21,21 @@ WHOLE_FILE_LIMIT = 2 * 2**30
 """Decompressed bytes of a file that is read into memory."""
 LINE_LIMIT = 64 * 2**20
 _BUFFER = 2**16
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-"""Given every code page and its usual threshold, the library misreads short accented text."""
+_WESTERN = "cladesite.western"
+_BINARY_FORMATS = {
+    "BAM\x01": "BAM",
+    "CRAM": "CRAM",
+    "BCF\x02": "BCF. Convert it to VCF, with `bcftools view`",
+    "C'A\x1a": "2bit. Convert it to FASTA, with `twoBitToFa`",
+    "PK\x03\x04": "a zip archive or an Office document",
+}
+
+
+def _as_western(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_WESTERN, _as_western)
 
 
 def name_of(path: Path) -> str:
@@ -60,7 +74,7 @@ def open_binary(
 
     def report() -> None:
         if unpacked.count > limit:
-            raise LimitError(f"{source} holds more than {limit / 2**30:g} GiB once decompressed.")
+            raise LimitError(f"{source} holds more than {limit >> 20:,} MiB once decompressed.")
         progress(min(1, stored.count / size) if size else 0, f"Reading {source}")
 
     with ExitStack() as stack:
@@ -76,16 +90,27 @@ def open_binary(
 
 
 @contextmanager
-def open_text(path: Path, progress: Progress = silent) -> Iterator[IO[str]]:
-    """A stream of Unicode text with any byte-order mark and line ends, for files too large to hold."""
-    with open_binary(path, progress=progress) as stream:
-        yield io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), errors="replace")
+def open_text(path: Path, progress: Progress = silent, limit: int = STREAM_LIMIT) -> Iterator[IO[str]]:
+    """Text is Unicode with any line ends, and a byte that is not valid in it is Windows-1252."""
+    with open_binary(path, limit, progress) as stream:
+        yield io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), _WESTERN)
+
+
+def refuse_binary(start: str, path: Path) -> None:
+    """Given the start of a file's text, names its format if it is no text after all."""
+    if "\0" in start[:1000]:
+        named = "".join(
+            f": it is {name}" for magic, name in _BINARY_FORMATS.items() if start.startswith(magic)
+        )
+        raise DataError(f"{name_of(path)} is not a text file{named}.")
 
 
 def read_lines(path: Path, progress: Progress = silent) -> Iterator[tuple[int, str]]:
     """Each line that is not blank, with its number and without surrounding white space."""
     with open_text(path, progress) as stream:
         for number, line in enumerate(iter(lambda: stream.readline(LINE_LIMIT), ""), 1):
+            if number == 1:
+                refuse_binary(line, path)
             if len(line) == LINE_LIMIT:
                 raise LimitError(f"{name_of(path)}, line {number}: longer than {LINE_LIMIT >> 20} MiB.")
             if text := line.strip():
@@ -98,10 +123,6 @@ def read_bytes(path: Path, limit: int = WHOLE_FILE_LIMIT) -> bytes:
 
 
 def read_text(path: Path, limit: int = WHOLE_FILE_LIMIT) -> str:
-    """A whole file, in Unicode or in the Western Windows code page."""
-    from charset_normalizer import from_bytes
-
-    text = from_bytes(read_bytes(path, limit), cp_isolation=_ENCODINGS, threshold=9).best()
-    if text is None:
-        raise DataError(f"{name_of(path)} is not a text file.")
-    return str(text)
+    with open_text(path, limit=limit) as stream:
+        refuse_binary(start := stream.read(1000), path)
+        return start + stream.read()
