@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from cladesite.errors import LimitError
+from cladesite.errors import LimitError, UsageError
 from cladesite.splice.outputs.text import probabilities
 from cladesite.splice.sites import ScanBatch
 
@@ -20,7 +20,13 @@ _POINTS_AT_A_TIME = 2**16
 
 def write_bigwig(batches: Iterable[ScanBatch], stream: BinaryIO) -> None:
     """The format wants every length first and a file to seek in, so the points wait on disk."""
-    import pybigtools
+    try:
+        import pybigtools
+    except ImportError:
+        raise UsageError(
+            "The bigwig format needs pybigtools, which is installed with cladesite on Python 3.11 to 3.13 "
+            "and has no build for later ones. Use one of those, or the bed format."
+        ) from None
 
     lengths: dict[str, int] = {}
     with TemporaryDirectory() as folder, (Path(folder) / "points").open("w+b") as points:
