@@ -17,7 +17,7 @@ from cladesite.progress import Progress, silent
 from cladesite.registry.files import StoredFile
 from cladesite.registry.jobs import UNFINISHED, Job
 from cladesite.registry.versions import ModelSummary, VersionDetails
-from cladesite.services.tasks import ModelLabel, replace_paths
+from cladesite.services.tasks import MAIN_OUTPUT, ModelLabel, replace_paths
 
 OUTAGE_SECONDS = 120
 """How long `wait` bears with a server or database that is restarting."""
@@ -114,9 +114,9 @@ class Client:
         job = self.wait(self.submit(f"train_{kind}", name=name, **options).id, progress)
         return ModelLabel(**(job.result or {})["model"])
 
-    def download(self, job_id: str, path: Path | str) -> None:
-        """Save a job's output."""
-        with self.http.stream("GET", f"/jobs/{_segment(job_id)}/output") as response:
+    def download(self, job_id: str, path: Path | str, name: str = MAIN_OUTPUT) -> None:
+        """Save a job's output, or one of its named outputs."""
+        with self.http.stream("GET", f"/jobs/{_segment(job_id)}/outputs/{_segment(name)}") as response:
             _check(response)
             with Path(path).open("wb") as stream:
                 stream.writelines(response.iter_bytes())

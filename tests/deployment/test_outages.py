@@ -62,36 +62,54 @@ def assert_unavailable(answer, cause):
     assert cause in answer.json()["detail"]
 
 
-def test_a_restart_of_postgresql_loses_nothing(open_folder, tmp_path, require, training, dna):
+@pytest.fixture
+def postgres(open_folder, require):
+    """A server of this test's own, and `postgres("stop")` and `postgres("start")`."""
     require(os.environ.get("CLADESITE_TEST_POSTGRES"), "PostgreSQL")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
 
-    def postgres(action):
+    def control(action):
         subprocess.run([POSTGRES, action, open_folder, str(port)], check=True)
 
-    postgres("start")
-    url = f"postgresql://cladesite@127.0.0.1:{port}/postgres"
-    try:
-        with Deployment(tmp_path, database_url=url, worker_timeout=1) as deployment:
-            server = deployment.server(worker=True)
-            client = Client(server.client())
-            before = client.predict_splice({"a": dna})
-            job, child = frozen_job(server, client, training)
-            postgres("stop")
-            child.resume()
-            for path in ("/models", f"/jobs/{job.id}", "/ready"):
-                assert_unavailable(client.http.get(path), "The database is unavailable")
-            assert "cladesite_database_up 0.0" in client.http.get("/metrics").text
-            until(lambda: not server.process.children())  # The model is trained, and waits to be stored.
-            assert client.predict_splice({"a": dna}) == before
+    control.url = f"postgresql://cladesite@127.0.0.1:{port}/postgres"
+    control("start")
+    yield control
+    subprocess.run([POSTGRES, "stop", open_folder], check=False)
 
-            postgres("start")
-            job = client.wait(job.id, timeout=60)
-            assert (job.attempts, job.result["model"]["version"]) == (1, 1)
-            assert client.train("splice", "patient", **training).version == 2
-    finally:
-        subprocess.run([POSTGRES, "stop", open_folder], check=False)
+
+def test_a_restart_of_postgresql_loses_nothing(postgres, tmp_path, training, dna):
+    with Deployment(tmp_path, database_url=postgres.url, worker_timeout=1) as deployment:
+        server = deployment.server(worker=True)
+        client = Client(server.client())
+        before = client.predict_splice({"a": dna})
+        job, child = frozen_job(server, client, training)
+        postgres("stop")
+        child.resume()
+        for path in ("/models", f"/jobs/{job.id}", "/ready"):
+            assert_unavailable(client.http.get(path), "The database is unavailable")
+        assert "cladesite_database_up 0.0" in client.http.get("/metrics").text
+        until(lambda: not server.process.children())  # The model is trained, and waits to be stored.
+        assert client.predict_splice({"a": dna}) == before
+
+        postgres("start")
+        job = client.wait(job.id, timeout=60)
+        assert (job.attempts, job.result["model"]["version"]) == (1, 1)
+        assert client.train("splice", "patient", **training).version == 2
+
+
+def test_a_worker_stopped_while_postgresql_is_away_strands_no_job(postgres, tmp_path, training):
+    with Deployment(tmp_path, database_url=postgres.url, worker_timeout=1) as deployment:
+        client, worker = Client(deployment.server().client()), deployment.worker()
+        job, _ = frozen_job(worker, client, training)
+        postgres("stop")
+        worker.process.terminate()
+        worker.await_event("job left for another worker, as the database is away")
+        postgres("start")
+        worker.process.wait(30)
+        deployment.worker()
+        job = client.wait(job.id, timeout=60)
+        assert (job.attempts, job.result["model"]["version"]) == (2, 1)
 
 
 def test_a_full_disk_leaves_nothing_half_written(small_disk, database_on_small_disk, tmp_path, training, dna):

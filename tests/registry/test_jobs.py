@@ -1,15 +1,19 @@
 """The rules of the job records, without a worker; tests/deployment runs real ones."""
 
 import io
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import select
 
 from cladesite.errors import ConflictError, NotFoundError, UsageError
+from cladesite.jobs import attempt
 from cladesite.jobs.heartbeat import MISSED_BEATS, Heartbeat
+from cladesite.jobs.messages import MODEL_FILE, Ending
+from cladesite.modelfile import archive
 from cladesite.registry import jobs, tables, workers
-from cladesite.registry.jobs import Attempt
 from cladesite.services.parsing import parse_task
 from cladesite.services.queue import JobQueue, QueueFullError
 
@@ -67,30 +71,47 @@ def test_what_a_job_needs_is_kept_until_it_ends(workspace, scan, model_file):
     assert list((workspace.settings.home / "files").iterdir()) == []
 
 
-def test_a_worker_that_was_given_up_changes_nothing(workspace, scan):
+def test_an_ending_is_never_changed(workspace, scan):
     job = workspace.jobs.submit(scan)
-    first, second = Attempt(job.id, 1), Attempt(job.id, 2)
     with workspace.database.writing() as connection:
-        assert jobs.start(connection, first) and not jobs.start(connection, second)
-        jobs.crash(connection, first, "Its worker died.")
-        assert jobs.due(connection) == [second]
-        assert not jobs.start(connection, first) and jobs.start(connection, second)
-        jobs.report(connection, second, 0.25, "Reading \0")
-        jobs.report(connection, first, 0.75, "Late")
-        jobs.succeed(connection, first, {})
-        jobs.crash(connection, first, "Again.")
+        assert jobs.start(connection, job.id) and list(jobs.unfinished(connection)) == [job.id]
+        jobs.fail(connection, job.id, "Reading \0")
+        jobs.report(connection, job.id, "running", 0.75, "Late")
+        jobs.succeed(connection, job.id, {})
+        assert not jobs.start(connection, job.id) and not jobs.unfinished(connection)
     job = workspace.jobs.get(job.id)
-    assert (job.status, job.progress, job.step) == ("running", 0.25, "Reading \\0")
+    assert (job.status, job.progress, job.error, job.attempts) == ("failed", 0, "Reading \\0", 1)
 
 
-def test_shutdowns_do_not_count_as_failures(workspace, scan):
-    job = workspace.jobs.submit(scan)
-    with workspace.database.writing() as connection:
-        for end in [jobs.hand_back] * 5 + [jobs.crash] * jobs.MAX_FAILURES:
-            [attempt] = jobs.due(connection)
-            jobs.start(connection, attempt)
-            end(connection, attempt, "Why.")
-    assert workspace.jobs.get(job.id).error == "The job was given up after 3 attempts. Why."
+@pytest.fixture
+def run(workspace, model_file, monkeypatch):
+    """Runs a job whose process always ends in the given way, having left a model."""
+
+    def run_job(task, dead_workers=0, **ending):
+        def process(assignment, memory_limit):
+            assignment.scratch.mkdir(parents=True)
+            (assignment.scratch / MODEL_FILE).write_bytes(model_file())
+            return SimpleNamespace(latest=None, wait=lambda _: Ending(**ending), close=lambda: None)
+
+        monkeypatch.setattr(attempt, "JobProcess", process)
+        job = workspace.jobs.submit(task)
+        attempt.JobRunner(workspace, job.id, threading.Event()).run(dead_workers)
+        return workspace.jobs.get(job.id)
+
+    return run_job
+
+
+@pytest.mark.parametrize(("dead_workers", "cause"), [(0, "Why."), (2, "Why."), (3, "Its worker died.")])
+def test_dead_workers_and_crashes_share_one_limit(run, scan, dead_workers, cause):
+    job = run(scan, dead_workers, verdict="crashed", cause="Why.")
+    assert (job.attempts, job.error) == (3 - dead_workers, f"The job was given up after 3 attempts. {cause}")
+
+
+def test_a_model_that_cannot_be_stored_is_not_trained_again(run, scan, monkeypatch):
+    monkeypatch.setattr(archive, "MAX_FILE_BYTES", 10)
+    task = parse_task({"kind": "train_splice", "name": "large", "windows": scan.fasta})
+    job = run(task, verdict="succeeded", model_name="large")
+    assert (job.status, job.attempts) == ("failed", 1) and job.error.startswith("large")
 
 
 def test_only_a_silent_worker_is_taken_for_dead(workspace):

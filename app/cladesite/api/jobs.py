@@ -12,6 +12,7 @@ from cladesite.services.parsing import TASK_BY_TAG, AnyTask
 router = new_router("jobs")
 
 JobId = Annotated[str, Path(openapi_examples=example("JOB_ID"))]
+OutputName = Annotated[str, Path(openapi_examples=example("output"))]
 IdempotencyKey = Annotated[
     str | None,
     Header(max_length=200, description="A repeated request with the same key makes no second job."),
@@ -64,3 +65,9 @@ def cancel_job(job_id: JobId, workspace: CurrentWorkspace) -> Job:
 def download_output(job_id: JobId, workspace: CurrentWorkspace) -> Response:
     """What the same command would write to standard output."""
     return file_response(workspace.jobs.output(job_id), workspace)
+
+
+@router.get("/jobs/{job_id}/outputs/{name}", **download("application/octet-stream"))
+def download_named_output(job_id: JobId, name: OutputName, workspace: CurrentWorkspace) -> Response:
+    """A further output that the job asked for. Its `result.outputs` lists them."""
+    return file_response(workspace.jobs.output(job_id, name), workspace)

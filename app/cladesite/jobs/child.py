@@ -7,6 +7,7 @@ import sys
 import tempfile
 import threading
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TextIO
 
@@ -18,7 +19,6 @@ from cladesite.logs import configure_logs, log
 from cladesite.progress import Progress
 from cladesite.services.models import Models
 from cladesite.services.parsing import parse_task
-from cladesite.services.tasks import OutputTask, TrainingTask
 from cladesite.services.workspace import Workspace
 
 
@@ -94,16 +94,17 @@ def _run(assignment: Assignment, progress: Progress) -> Ending:
         storage.lay_out(str(file_id), path)
     task = task.with_files(paths.__getitem__)
 
-    written = None
-    if isinstance(task, TrainingTask):
-        model_file, outcome = task.build(models, progress)
-        (assignment.scratch / MODEL_FILE).write_bytes(model_file)
-    elif isinstance(task, OutputTask) and assignment.output_id:
-        with (assignment.scratch / "output").open("w+b") as output:
-            outcome = task.write(output, models, progress)
+    with ExitStack() as stack:
+        outputs = {name: stack.enter_context(tempfile.TemporaryFile()) for name in assignment.output_ids}
+        outcome = task.run(outputs, models, progress)
+        ending = Ending(verdict="succeeded", result=outcome.model_dump(mode="json"))
+        for name, output in outputs.items():
             output.seek(0)
-            written = storage.write(assignment.output_id, output)
-    return Ending(verdict="succeeded", result=outcome.model_dump(mode="json"), output=written)
+            ending.outputs[name] = storage.write(assignment.output_ids[name], output)
+    if outcome.model_file:
+        (assignment.scratch / MODEL_FILE).write_bytes(outcome.model_file)
+        ending.model_name = task.saved_as
+    return ending
 
 
 if __name__ == "__main__":

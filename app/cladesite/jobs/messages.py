@@ -19,7 +19,8 @@ class Assignment(BaseModel):
     """By file id."""
     models: dict[str, Version]
     """By reference."""
-    output_id: str | None
+    output_ids: dict[str, str]
+    """File ids, by the name of the output."""
     scratch: Path
 
 
@@ -28,7 +29,9 @@ class Ending(BaseModel):
     """A crash is no fault of the request, so the job is tried again."""
     cause: str = ""
     result: dict[str, Any] = {}
-    output: Written | None = None
+    outputs: dict[str, Written] = {}
+    model_name: str | None = None
+    """Set if the job left a model in its scratch folder."""
 
 
 class Report(BaseModel):

@@ -1,31 +1,33 @@
-"""A worker: feeds queued jobs to a DBOS queue, runs what the queue gives it, and recovers the dead's work.
+"""A worker: keeps every unfinished job on a DBOS queue, and runs what the queue gives it.
 
-Each attempt at a job is one workflow, with the attempt as its id. Every worker may therefore enqueue
-every due attempt, and the API needs only to add a row.
+DBOS alone knows which worker has a job, and how many have died with it. The registry alone knows whether
+a job has ended. A job that has not ended and has no live workflow gets a new one, so a workflow may stop
+for any reason without stranding its job.
 """
 
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
+from typing import Any
 
 import structlog
-from dbos import DBOS, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID
+from dbos import DBOS, DBOSPortableJSONSerializer, SetEnqueueOptions, WorkflowStatus
+from dbos import error as dbos_errors
 
 from cladesite.errors import UnavailableError
-from cladesite.jobs.attempt import AttemptRunner, sweep_scratch
+from cladesite.jobs.attempt import JobRunner, sweep_scratch
 from cladesite.jobs.heartbeat import MISSED_BEATS, Heartbeat
 from cladesite.logs import log
 from cladesite.registry import jobs, workers
-from cladesite.registry.jobs import Attempt
 from cladesite.registry.tables import now
 from cladesite.services.workspace import Workspace
 
 QUEUE = "jobs"
 POLL_SECONDS = 0.25
 STOP_SECONDS = 5
-WORKFLOW_VERSION = "1"
-"""DBOS runs only workflows of its own version: if that followed releases, upgrades would strand jobs."""
+WORKFLOW_VERSION = "2"
+"""Raised when the workflow changes. DBOS then ignores the old ones, and their jobs get new ones."""
 
 
 class Worker:
@@ -36,14 +38,19 @@ class Worker:
         self._heartbeat = Heartbeat(workspace.database)
         self._id = self._heartbeat.worker_id
         self._stopping = threading.Event()
-        self._enqueued: set[Attempt] = set()
 
-        @DBOS.workflow(name="attempt_job")
-        def attempt_job(job_id: str, number: int) -> None:
-            with structlog.contextvars.bound_contextvars(job_id=job_id, attempt=number):
-                AttemptRunner(workspace, Attempt(job_id, number), self._stopping).run()
+        @DBOS.step()  # Outside a step, DBOS would replay the first answer about the count after a recovery.
+        def run_once(job_id: str) -> None:
+            flow = DBOS.get_workflow_status(DBOS.workflow_id or "")
+            starts = (flow and flow.recovery_attempts) or 1
+            with structlog.contextvars.bound_contextvars(job_id=job_id):
+                JobRunner(workspace, job_id, self._stopping).run(dead_workers=starts - 1)
 
-        self._workflow = attempt_job
+        @DBOS.workflow(name="run_job")
+        def run_job(job_id: str) -> None:
+            run_once(job_id)
+
+        self._workflow = run_job
 
     def start(self) -> None:
         settings = self._workspace.settings
@@ -94,18 +101,19 @@ class Worker:
 
     def _enqueue(self) -> None:
         with self._workspace.database.reading() as connection:
-            due = jobs.due(connection)
-        self._enqueued &= set(due)
-        for attempt in due:
-            if attempt not in self._enqueued:
-                # A job that starts again has waited its turn once.
-                priority = 2 if attempt.number == 1 else 1
-                with SetWorkflowID(str(attempt)), SetEnqueueOptions(priority=priority):
-                    DBOS.enqueue_workflow(QUEUE, self._workflow, *attempt)
-                self._enqueued.add(attempt)
+            unfinished = jobs.unfinished(connection)
+        if not unfinished:
+            return
+        live = {flow.deduplication_id for flow in _workflows("ENQUEUED", "PENDING")}
+        for job_id, attempts in unfinished.items():
+            if job_id not in live:
+                # DBOS allows one live workflow for each id. A job that starts again has waited its turn.
+                options = SetEnqueueOptions(deduplication_id=job_id, priority=1 if attempts else 2)
+                with suppress(dbos_errors.DBOSQueueDeduplicatedError), options:
+                    DBOS.enqueue_workflow(QUEUE, self._workflow, job_id)
 
     def _recover(self) -> None:
-        pending = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
+        pending = _workflows("PENDING")
         with self._workspace.database.reading() as connection:
             alive = workers.beats(connection)
         if dead := {flow.executor_id for flow in pending if flow.executor_id} - alive.keys():
@@ -115,5 +123,11 @@ class Worker:
         sweep_scratch(self._workspace)
         self._workspace.files.purge()
         yesterday = (now() - timedelta(days=1)).isoformat()
-        if old := DBOS.list_workflows(status="SUCCESS", end_time=yesterday, limit=100, load_input=False):
+        if old := _workflows("SUCCESS", "ERROR", end_time=yesterday, limit=100):
             DBOS.delete_workflows([flow.workflow_id for flow in old])
+
+
+def _workflows(*statuses: str, **filters: Any) -> list[WorkflowStatus]:
+    return DBOS.list_workflows(
+        status=list(statuses), app_version=WORKFLOW_VERSION, load_input=False, load_output=False, **filters
+    )

@@ -54,11 +54,6 @@ def get(connection: Connection, file_id: str) -> StoredFile:
     return StoredFile(**row._asdict())
 
 
-def output_of(connection: Connection, job_id: str) -> StoredFile | None:
-    row = connection.execute(_LIVE.where(files.c.job_id == job_id)).first()
-    return StoredFile(**row._asdict()) if row else None
-
-
 def newest(connection: Connection, limit: int, offset: int) -> list[StoredFile]:
     page = _LIVE.order_by(files.c.created_at.desc(), files.c.id).limit(limit).offset(offset)
     return [StoredFile(**row._asdict()) for row in connection.execute(page)]

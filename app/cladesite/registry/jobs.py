@@ -1,8 +1,8 @@
-"""The truth about every job. Each change names its attempt, so a worker that was given up changes nothing."""
+"""What each job was asked, what it shows while it runs, and how it ended. An ending is never changed."""
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
@@ -15,7 +15,7 @@ from cladesite.registry.tables import versions as version_table
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")
-MAX_FAILURES = 3
+_UNFINISHED = jobs.c.status.in_(UNFINISHED)
 
 
 class Job(BaseModel):
@@ -31,14 +31,6 @@ class Job(BaseModel):
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
-
-
-class Attempt(NamedTuple):
-    job_id: str
-    number: int
-
-    def __str__(self) -> str:
-        return f"{self.job_id}.{self.number}"
 
 
 def add(connection: Connection, request: Mapping[str, Any], idempotency_key: str | None) -> Job:
@@ -73,59 +65,36 @@ def longest_wait(connection: Connection) -> float:
     return (now() - oldest).total_seconds() if oldest else 0
 
 
-def due(connection: Connection) -> list[Attempt]:
-    """The next attempt of each queued job, oldest first."""
-    queued = select(jobs.c.id, jobs.c.attempts + 1).where(jobs.c.status == "queued")
-    return [Attempt(*row) for row in connection.execute(queued.order_by(jobs.c.created_at))]
+def unfinished(connection: Connection) -> dict[str, int]:
+    """How often each has started, by id, oldest first."""
+    waiting = select(jobs.c.id, jobs.c.attempts).where(_UNFINISHED).order_by(jobs.c.created_at)
+    return dict(connection.execute(waiting).all())
 
 
-def start(connection: Connection, attempt: Attempt) -> Job | None:
-    """The job, unless it was cancelled or this attempt has been made."""
-    is_due = (jobs.c.status == "queued") & (jobs.c.attempts == attempt.number - 1)
-    begun = update(jobs).where(jobs.c.id == attempt.job_id, is_due)
-    values = {"status": "running", "attempts": attempt.number, "started_at": now(), "step": "Starting"}
-    row = connection.execute(begun.values(values).returning(jobs)).first()
-    return Job(**row._asdict()) if row else None
+def has_ended(connection: Connection, job_id: str) -> bool:
+    return connection.scalar(select(jobs.c.id).where(jobs.c.id == job_id, ~_UNFINISHED)) is not None
 
 
-def is_running(connection: Connection, attempt: Attempt) -> bool:
-    return connection.execute(select(jobs.c.id).where(_running(attempt))).first() is not None
+def start(connection: Connection, job_id: str) -> Job | None:
+    """The job, unless it has ended."""
+    shown = {"status": "running", "progress": 0, "step": "Starting"}
+    return _change(connection, job_id, attempts=jobs.c.attempts + 1, started_at=now(), **shown)
 
 
-def is_over(connection: Connection, attempt: Attempt) -> bool:
-    """False for an attempt of another registry, too."""
-    known = connection.execute(select(jobs.c.id).where(jobs.c.id == attempt.job_id)).first()
-    return known is not None and not is_running(connection, attempt)
+def report(connection: Connection, job_id: str, status: Status, done: float, step: str) -> None:
+    _change(connection, job_id, status=status, progress=done, step=_storable(step))
 
 
-def report(connection: Connection, attempt: Attempt, done: float, step: str) -> None:
-    connection.execute(update(jobs).where(_running(attempt)).values(progress=done, step=_storable(step)))
+def succeed(connection: Connection, job_id: str, result: Mapping[str, Any]) -> None:
+    _finish(connection, job_id, status="succeeded", progress=1, result=result)
 
 
-def succeed(connection: Connection, attempt: Attempt, result: Mapping[str, Any]) -> None:
-    _finish(connection, _running(attempt), status="succeeded", progress=1, result=result)
-
-
-def fail(connection: Connection, attempt: Attempt, error: str) -> None:
-    _finish(connection, _running(attempt), status="failed", error=_storable(error))
+def fail(connection: Connection, job_id: str, error: str) -> None:
+    _finish(connection, job_id, status="failed", error=_storable(error))
 
 
 def cancel(connection: Connection, job_id: str) -> None:
-    _finish(connection, (jobs.c.id == job_id) & jobs.c.status.in_(UNFINISHED), status="cancelled")
-
-
-def hand_back(connection: Connection, attempt: Attempt, step: str) -> None:
-    again = update(jobs).where(_running(attempt))
-    connection.execute(again.values(status="queued", progress=0, step=_storable(step)))
-
-
-def crash(connection: Connection, attempt: Attempt, cause: str) -> None:
-    """Queue the job again, unless this has happened too often."""
-    counted = update(jobs).where(_running(attempt)).values(failures=jobs.c.failures + 1)
-    if connection.scalar(counted.returning(jobs.c.failures)) == MAX_FAILURES:
-        fail(connection, attempt, f"The job was given up after {MAX_FAILURES} attempts. {cause}")
-    else:
-        hand_back(connection, attempt, f"Waiting to start again. {cause}")
+    _finish(connection, job_id, status="cancelled")
 
 
 def hold_files(connection: Connection, job_id: str, file_ids: Iterable[str]) -> None:
@@ -156,13 +125,14 @@ def _one(connection: Connection, condition: ColumnElement[bool]) -> Job | None:
     return Job(**row._asdict()) if row else None
 
 
-def _running(attempt: Attempt) -> ColumnElement[bool]:
-    return (jobs.c.id == attempt.job_id) & (jobs.c.status == "running") & (jobs.c.attempts == attempt.number)
+def _change(connection: Connection, job_id: str, **values: Any) -> Job | None:
+    changed = update(jobs).where(jobs.c.id == job_id, _UNFINISHED).values(values)
+    row = connection.execute(changed.returning(jobs)).first()
+    return Job(**row._asdict()) if row else None
 
 
-def _finish(connection: Connection, condition: ColumnElement[bool], **values: Any) -> None:
-    finished = update(jobs).where(condition).values(finished_at=now(), step="", **values)
-    if job_id := connection.scalar(finished.returning(jobs.c.id)):
+def _finish(connection: Connection, job_id: str, **values: Any) -> None:
+    if _change(connection, job_id, finished_at=now(), step="", **values):
         connection.execute(delete(holds).where(holds.c.job_id == job_id))
         versions.purge(connection)
 

@@ -20,7 +20,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 """The newest migration; knowing it here spares every command the import of Alembic."""
 
 
@@ -118,7 +118,6 @@ jobs = Table(
     Column("progress", Float, nullable=False, default=0),
     Column("step", Text, nullable=False, default=""),
     Column("attempts", Integer, nullable=False, default=0),
-    Column("failures", Integer, nullable=False, default=0),
     Column("idempotency_key", Text, unique=True),
     Column("created_at", Instant, nullable=False, default=now, index=True),
     Column("started_at", Instant),

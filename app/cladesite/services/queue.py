@@ -1,12 +1,14 @@
 """Submitting, watching and cancelling jobs. Workers run them."""
 
-from cladesite.errors import ConflictError, LimitError, NotFoundError
+from contextlib import suppress
+
+from cladesite.errors import ConflictError, LimitError, NotFoundError, near_names
 from cladesite.registry import files, jobs
 from cladesite.registry.database import Database
 from cladesite.registry.files import StoredFile
 from cladesite.registry.jobs import Job, Status
 from cladesite.services.models import Models
-from cladesite.services.tasks import Task, TrainingTask
+from cladesite.services.tasks import MAIN_OUTPUT, Task
 
 
 class QueueFullError(LimitError):
@@ -22,8 +24,7 @@ class JobQueue:
     def submit(self, task: Task, idempotency_key: str | None = None) -> Job:
         """The task names its files by id. All that can be checked without reading them is checked now."""
         request = {"kind": task.kind} | task.model_dump(mode="json", exclude_unset=True)
-        if isinstance(task, TrainingTask):
-            self._models.check_name(task.name, task.model_kind)
+        task.check_name(self._models)
         with self._database.writing() as connection:
             if idempotency_key and (earlier := jobs.with_key(connection, idempotency_key)):
                 if earlier.request != request:
@@ -58,13 +59,16 @@ class JobQueue:
             jobs.cancel(connection, job_id)
             return jobs.get(connection, job_id)
 
-    def output(self, job_id: str) -> StoredFile:
+    def output(self, job_id: str, name: str = MAIN_OUTPUT) -> StoredFile:
         with self._database.reading() as connection:
             job = jobs.get(connection, job_id)
-            if job.status != "succeeded":
+            if job.result is None:
                 raise ConflictError(f"Job {job_id} has no output, as its status is {job.status}.")
-            if output := files.output_of(connection, job_id):
-                return output
+            outputs = {MAIN_OUTPUT: job.result.get("output", ""), **job.result.get("outputs", {})}
+            if name not in outputs:
+                raise NotFoundError(f"Job {job_id} has no output {name[:100]!r}. {near_names(name, outputs)}")
+            with suppress(NotFoundError):
+                return files.get(connection, outputs[name])
         raise NotFoundError(
             f"Job {job_id} has no output file: it was deleted, or the job made a model instead."
         )
