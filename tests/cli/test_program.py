@@ -8,6 +8,7 @@ import sys
 import pytest
 
 import cladesite
+from benchmarks.processes import until
 
 HEAVY = {"alembic", "cvxpy", "dbos", "fastapi", "fsspec", "sklearn"}
 
@@ -53,14 +54,39 @@ def test_an_output_file_holds_what_standard_output_would(cli, fasta, tmp_path):
     assert gzip.decompress((tmp_path / "sites.tsv.gz").read_bytes()).decode() == cli("scan", fasta).out
 
 
-def test_a_failure_leaves_the_earlier_output_and_the_input(cli, tmp_path):
-    broken, output = tmp_path / "broken.fa", tmp_path / "sites.tsv"
+def test_tabix_indexes_a_compressed_vcf(cli, example, fasta, tmp_path):
+    import pysam
+
+    command = ["variants", example / "new" / "variants.vcf", "--genome", fasta]
+    assert cli(*command, "-o", tmp_path / "scored.vcf.gz").code == 0
+    pysam.tabix_index(str(tmp_path / "scored.vcf.gz"), preset="vcf")
+    rows = [row for row in cli(*command).out.splitlines() if row[0] != "#"]
+    assert list(pysam.TabixFile(str(tmp_path / "scored.vcf.gz")).fetch()) == rows != []
+
+
+def test_a_failure_leaves_the_earlier_output_and_the_input(cli, fasta, tmp_path):
+    broken, link, output = tmp_path / "broken.fa", tmp_path / "link", tmp_path / "sites.tsv"
     broken.write_text(">a\nMEEPQSDPSVEPPLSQETF\n")
     output.write_text("earlier")
-    assert cli("scan", broken, "-o", output).code == 1
+    output.chmod(0o600)
+    link.symlink_to(output.name)
+    assert [cli("scan", broken, "-o", path).code for path in (output, link)] == [1, 1]
     assert "is an input too" in cli("scan", broken, "-o", broken).err
-    assert sorted(tmp_path.iterdir()) == [broken, output]
+    assert sorted(tmp_path.iterdir()) == [broken, link, output]
     assert output.read_text() == "earlier"
+
+    assert cli("scan", fasta, "-o", link).code == 0
+    assert link.is_symlink() and output.read_text().startswith("sequence")
+    assert output.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_terminated_command_leaves_no_file(tmp_path):
+    command = [sys.executable, "-m", "cladesite", "scan", "-", "-o", tmp_path / "sites.tsv"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+        until(lambda: any(tmp_path.iterdir()))
+        process.terminate()
+        assert process.wait() == 143
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_closed_pipe_ends_the_command_in_silence(fasta):
@@ -69,6 +95,7 @@ def test_a_closed_pipe_ends_the_command_in_silence(fasta):
         assert process.stdout.readline().startswith(b"sequence")
         process.stdout.close()
         assert b"Error" not in process.stderr.read()
+    assert process.returncode == 0
 
 
 def test_kernels_are_cached_in_the_home_when_the_package_is_read_only(cli, home, monkeypatch):

@@ -1,14 +1,14 @@
 """Runs a task in this process, with its data on standard output or in a file and its progress beside."""
 
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from cladesite.cli.outputs import STANDARD_STREAM, opened_output
 from cladesite.errors import UsageError
 from cladesite.progress import Progress, silent
 
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from cladesite.services.tasks import OutputTask, Task, TrainingTask
 
 AnyTask = TypeVar("AnyTask", bound="Task")
-
-STANDARD_STREAM = Path("-")
 
 OutputOption = Annotated[
     Path | None,
@@ -35,6 +33,7 @@ def run_training(task_type: "type[TrainingTask]", /, **flags: Any) -> None:
     """Train and register a model. A flag that is None takes the task's default."""
     task = _task(task_type, flags)
     with opened_models() as models:
+        task.check_name(models)
         with progress_bar() as progress:
             model_file, outcome = task.build(models, progress)
         version = models.add(task.name, model_file)
@@ -67,33 +66,6 @@ def opened_models() -> Iterator["Models"]:
 
     with closing(Workspace()) as workspace:
         yield workspace.models
-
-
-@contextmanager
-def opened_output(path: Path | None) -> Iterator[BinaryIO]:
-    """A file appears only once it is whole, so a failure leaves an earlier one as it was."""
-    if path is None or path == STANDARD_STREAM:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-    elif path.is_symlink() or (path.exists() and not path.is_file()):
-        with _writer(path) as stream:
-            yield stream
-    elif not os.access(path.parent, os.W_OK):
-        raise UsageError(f"Cannot write {path.name}: the folder {path.parent} is missing or read-only.")
-    else:
-        unfinished = path.with_name(f".{os.getpid()}.{path.name}")
-        try:
-            with _writer(unfinished) as stream:
-                yield stream
-            unfinished.replace(path)
-        finally:
-            unfinished.unlink(missing_ok=True)
-
-
-def _writer(path: Path) -> BinaryIO:
-    from xopen import xopen
-
-    return xopen(path, "wb", threads=0)
 
 
 @contextmanager

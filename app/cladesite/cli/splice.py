@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from cladesite.cli.outputs import opened_output
 from cladesite.cli.program import app
-from cladesite.cli.running import OutputOption, ThreadsOption, opened_output, run_output, say
+from cladesite.cli.running import OutputOption, ThreadsOption, run_output, say
 
 ModelOption = Annotated[
     str | None,
