@@ -2,4 +2,5 @@ import sys
 
 from cladesite.cli import main
 
-sys.exit(main())
+if __name__ == "__main__":  # The server's helper processes import this module too.
+    sys.exit(main())

@@ -86,12 +86,28 @@ def test_a_preview_names_a_bad_file(api, send):
     assert "tree.nwk is not FASTA" in answer.json()["detail"]
 
 
-def test_a_file_that_unpacks_past_the_limit_is_not_previewed(api, send, monkeypatch):
-    monkeypatch.setattr(previews, "LARGEST_FILE", 10_000)
-    fasta = send("big.fa.gz", gzip.compress(b">a\n" + b"A" * 20_000))
-    answer = api.post("/previews", json={"kind": "genome", "organism": "x", "fasta": fasta})
+@pytest.mark.parametrize(
+    ("content", "reading"),
+    [
+        (b">a\n" + b"A" * 2 * 10**6, {"kind": "genome", "organism": "x", "fasta": None}),
+        (b">a\nA\n" * 300_000, {"kind": "genome", "organism": "x", "fasta": None}),
+        (b"a,b\n" * 13 * 2**20, {"kind": "records", "label": "2", "records": None}),
+        (b"a,b\n" * 13 * 2**20, {"kind": "windows", "windows": None}),
+    ],
+    ids=["bases", "contigs", "records", "windows"],
+)
+def test_a_file_that_unpacks_past_a_limit_is_not_previewed(api, send, monkeypatch, content, reading):
+    monkeypatch.setattr(previews, "LARGEST_FILE", 1_600_000)
+    file = send("big.gz", gzip.compress(content, 1))
+    answer = api.post("/previews", json={key: value or file for key, value in reading.items()})
     assert answer.status_code == 413
-    assert "big.fa.gz is too large to preview" in answer.json()["detail"]
+    assert answer.json()["detail"].startswith("big.gz") and "too large to preview" in answer.json()["detail"]
+
+
+def test_of_a_large_table_only_the_rows_shown_are_read(api, send):
+    records = send("big.gz", gzip.compress(b"id,size\n" + b"g,1\n" * 13 * 2**20, 1))
+    table = api.post("/previews", json={"kind": "table", "records": records}).json()
+    assert (table["counts"], table["columns"][1]) == ({"columns": 2}, {"name": "size", "cells": ["1"] * 5})
 
 
 def test_the_logos_spell_the_consensus(api):

@@ -3,7 +3,6 @@
 from fastapi import FastAPI, Security
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
-from starlette.middleware import Middleware
 from starlette.types import Lifespan
 
 import cladesite
@@ -15,7 +14,19 @@ from cladesite.api.routers import ROUTERS
 from cladesite.services.workspace import Workspace
 
 
-def create_app(workspace: Workspace, lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
+def create_app(
+    workspace: Workspace, lifespan: Lifespan[FastAPI] | None = None, helpers: bool = False
+) -> FastAPI:
+    """With `helpers`, heavy requests go to other processes, whose settings are the environment's."""
+    app = create_routes(workspace, lifespan)
+    # The last one added meets a request first.
+    app.add_middleware(BodyLimits, workspace.settings, helpers)
+    app.add_middleware(AccessControl, workspace.settings)
+    app.add_middleware(RequestMonitor)
+    return app
+
+
+def create_routes(workspace: Workspace, lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
     settings = workspace.settings
     app = FastAPIOffline(
         title="cladesite",
@@ -28,11 +39,6 @@ def create_app(workspace: Workspace, lifespan: Lifespan[FastAPI] | None = None) 
         responses=problems.documented(),
         # This only lets /docs ask for the key; `AccessControl` checks it.
         dependencies=[Security(HTTPBearer(auto_error=False))] if settings.api_key else [],
-        middleware=[
-            Middleware(RequestMonitor),
-            Middleware(AccessControl, settings),
-            Middleware(BodyLimits, settings),
-        ],
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         lifespan=lifespan,
     )

@@ -34,6 +34,7 @@ WORKERS = Gauge("cladesite_workers", "Workers that are not known to be dead.")
 LOADED_MODELS = Gauge("cladesite_loaded_models", "Models in this process's cache.")
 DATABASE_UP = Gauge("cladesite_database_up", "Whether the database answered this scrape.")
 
+_CLIENT_LEFT = 499
 _POLLED = ("/health", "/ready", "/metrics")
 _SAFE_HEADERS = {"X-Content-Type-Options": "nosniff", "X-Frame-Options": "SAMEORIGIN"}
 
@@ -68,7 +69,7 @@ class RequestMonitor:
                 if not status:
                     detail = f"An error in cladesite itself. The server's log has it under {request_id}."
                     await problem(500, detail)(scope, receive, send_marked)
-            return _record(scope, status, time.perf_counter() - started)
+            return _record(scope, status or _CLIENT_LEFT, time.perf_counter() - started)
 
 
 def _record(scope: Scope, status: int, seconds: float) -> None:

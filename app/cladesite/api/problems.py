@@ -15,6 +15,7 @@ from cladesite.logs import log
 from cladesite.services.tasks import explain_faults
 
 MEDIA_TYPE = "application/problem+json"
+OUT_OF_MEMORY = "This request needs more memory than the server has. Send less at a time, or submit a job."
 
 
 class Problem(BaseModel):
@@ -48,9 +49,16 @@ def handle_failures(app: FastAPI) -> None:
             log.warning("unavailable", cause=str(error))
         return problem(error.status, str(error), error.title)
 
+    app.add_exception_handler(MemoryError, lambda request, error: problem(413, OUT_OF_MEMORY))
+
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Response:
-        if isinstance(error.__cause__, OSError):  # FastAPI blames the body when spooling an upload fails.
+        # FastAPI wraps whatever is raised while it reads a body.
+        if isinstance(error.__cause__, CladesiteError):
+            return await expected(request, error.__cause__)
+        if isinstance(error.__cause__, MemoryError):
+            return problem(413, OUT_OF_MEMORY)
+        if isinstance(error.__cause__, OSError):
             return problem(503, f"The server cannot store the upload: {error.__cause__.strerror}.")
         return problem(error.status_code, error.detail, headers=error.headers)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import socket
 import sys
 import tempfile
@@ -43,12 +44,13 @@ def serve(workspace: Workspace, listener: socket.socket) -> None:
     # Uploads are spooled here, as the system's temporary folder may be small or in memory.
     workspace.scratch.mkdir(parents=True, exist_ok=True)
     tempfile.tempdir = str(workspace.scratch)
+    os.environ["PYTHONSAFEPATH"] = "1"  # Helper processes must import nothing from the current folder.
     # A small request takes the GIL many times, and waits this long each time while a large one holds it.
     sys.setswitchinterval(0.0002)
     host, port = listener.getsockname()[:2]
     log.info("listening", url=str(httpx.URL(scheme="http", host=host, port=port)))
     config = uvicorn.Config(
-        create_app(workspace, _warming),
+        create_app(workspace, _warming, helpers=True),
         log_config=None,
         access_log=False,
         ws="none",

@@ -1,7 +1,8 @@
 """How training would read uploaded files, shown before it starts. Each preview runs the real reader."""
 
-import threading
+import math
 from abc import abstractmethod
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
@@ -10,16 +11,19 @@ from pydantic import BaseModel, Field
 
 from cladesite.errors import DataError, LimitError
 from cladesite.formats.opening import open_binary
+from cladesite.formats.proteins import is_fasta, read_protein_table
+from cladesite.formats.tables import SERVER_LIMITS, limited, read_table
 from cladesite.services.files import Files
 from cladesite.services.localization_training import Column, LocalizationLearning
 from cladesite.services.splice_training import BareGenome, Name, SiteKind
 from cladesite.services.tasks import InputFile, Task
 
 LARGEST_FILE = 2**30
-"""Decompressed. A preview runs in the server's own process, which has no job's cap on memory."""
+"""Decompressed bytes of a genome. This and the other limits keep the wait to seconds."""
+LARGEST_ANNOTATION = 128 * 2**20
+MOST_CONTIGS = 200_000
 _ROWS_SHOWN = 5
 _LETTERS_SHOWN = 40
-_one_at_a_time = threading.Lock()
 
 
 class ColumnHead(BaseModel):
@@ -36,6 +40,10 @@ class Preview(BaseModel):
 
 
 class Reading(Task):
+    def check_sizes(self) -> None:
+        """Raises a `LimitError` if reading the files would take more than a moment."""
+        _check_unpacked(self.input_files(), SERVER_LIMITS.bytes)
+
     @abstractmethod
     def read(self) -> Preview: ...
 
@@ -44,6 +52,11 @@ class GenomeReading(Reading, BareGenome):
     kind: Literal["genome"]
     annotation: InputFile | None = None
     genetic_code: int = 1
+
+    def check_sizes(self) -> None:
+        _check_unpacked([self.fasta], LARGEST_FILE, MOST_CONTIGS)
+        if self.annotation:
+            _check_unpacked([self.annotation], LARGEST_ANNOTATION)
 
     def read(self) -> Preview:
         from cladesite.splice.loading import load_genome
@@ -101,19 +114,23 @@ class TableReading(Reading):
     records: InputFile
     columns: list[Column] = Field([])
 
-    def read(self) -> Preview:
-        from cladesite.formats.proteins import is_fasta, read_protein_table
-        from cladesite.formats.tables import read_table
+    def check_sizes(self) -> None:
+        if is_fasta(self.records):  # Its reader holds a whole record, however long.
+            super().check_sizes()
 
-        fasta = is_fasta(self.records)
-        table = read_protein_table(self.records) if fasta else read_table(self.records, self.columns)
+    def read(self) -> Preview:
+        read = read_protein_table if is_fasta(self.records) else partial(read_table, names=self.columns)
+        try:
+            table = read(self.records)
+            counts = {"rows": len(table)}
+        except LimitError:
+            table, counts = read(self.records, most_rows=_ROWS_SHOWN), {}
+            table.notes.append(f"{table.source} is large, so only its first rows were read.")
         columns = [
             ColumnHead(name=name, cells=[cell[:_LETTERS_SHOWN] for cell in cells[:_ROWS_SHOWN]])
             for name, cells in zip(table.names, table.columns, strict=True)
         ]
-        return Preview(
-            counts={"rows": len(table), "columns": len(columns)}, notes=table.notes, columns=columns
-        )
+        return Preview(counts=counts | {"columns": len(columns)}, notes=table.notes, columns=columns)
 
 
 class RecordsReading(Reading, LocalizationLearning):
@@ -154,28 +171,33 @@ AnyReading = Annotated[
 
 def preview(reading: Reading, files: Files) -> Preview:
     """The reading names its files by id, as a job does."""
-    with _one_at_a_time, TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, limited(SERVER_LIMITS):
         paths = {file_id: _lay_out(str(file_id), files, Path(scratch)) for file_id in reading.input_files()}
-        return reading.with_files(paths.__getitem__).read()
+        reading = reading.with_files(paths.__getitem__)
+        try:
+            reading.check_sizes()
+            return reading.read()
+        except LimitError as error:
+            raise LimitError(f"{error} That is too large to preview. Training has higher limits.") from None
 
 
 def _lay_out(file_id: str, files: Files, scratch: Path) -> Path:
     """Under the user's own name for it, which messages repeat."""
     file = files.get(file_id)
+    if file.size > LARGEST_FILE:
+        raise LimitError(f"{file.name} is too large to preview. Training reads it all the same.")
     path = scratch / file.id / file.name
     path.parent.mkdir()
-    if file.size <= LARGEST_FILE:
-        files.storage.lay_out(file.id, path)
-        if _unpacks_within_limit(path):
-            return path
-    raise LimitError(f"{file.name} is too large to preview. Training reads it, and reports the same facts.")
+    files.storage.lay_out(file.id, path)
+    return path
 
 
-def _unpacks_within_limit(path: Path) -> bool:
-    try:
-        with open_binary(path, LARGEST_FILE) as stream:
-            while stream.read(2**20):
-                pass
-    except LimitError:
-        return False
-    return True
+def _check_unpacked(paths: list[Path], most_bytes: int, most_titles: float = math.inf) -> None:
+    size = titles = 0
+    for path in paths:
+        with open_binary(path) as stream:
+            while block := stream.read(2**20):
+                if (size := size + len(block)) > most_bytes:
+                    raise LimitError(f"{path.name} brings the data to over {most_bytes >> 20:,} MiB.")
+                if (titles := titles + block.count(b">")) > most_titles:
+                    raise LimitError(f"{path.name} has over {most_titles:,} sequences.")
