@@ -11,11 +11,9 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from cladesite.client import Client
-from cladesite.jobs.attempt import AttemptRunner
+from cladesite.jobs.attempt import JobRunner
 from cladesite.progress import silent
-from cladesite.registry.jobs import Attempt
 from cladesite.services.parsing import TASK_BY_TAG, parse_task, task_tag
-from cladesite.services.tasks import TrainingTask
 
 CHECKS = [
     not_a_server_error,
@@ -109,10 +107,9 @@ class Examples:
 def run_here(job, paths, models):
     """What the job's own process would do, without the seconds that starting one takes."""
     task = parse_task(job["request"]).with_files(lambda file_id: paths[str(file_id)])
-    if isinstance(task, TrainingTask):
-        return task.build(models, silent)[1]
-    outcome = task.write(output := io.BytesIO(), models, silent)
-    assert output.getvalue()
+    outputs = {name: io.BytesIO() for name in task.output_files()}
+    outcome = task.run(outputs, models, silent)
+    assert outcome.model_file or outputs["output"].getvalue()
     return outcome
 
 
@@ -131,7 +128,7 @@ def test_every_operation_has_an_example_that_works(api, workspace, example):
     }
     examples.send("POST", "/jobs/{job_id}/cancel")
     examples.ids["JOB_ID"] = next(job["id"] for job in jobs if job["kind"] == "scan")
-    AttemptRunner(workspace, Attempt(examples.ids["JOB_ID"], 1), threading.Event()).run()
+    JobRunner(workspace, examples.ids["JOB_ID"], threading.Event()).run(dead_workers=0)
     [exported] = examples.send("GET", "/models/{name}/versions/{version}/export")
     examples.send("POST", "/models/{name}/versions", files={"file": exported.content})
     api.post("/models/my-model/versions", files={"file": exported.content})
