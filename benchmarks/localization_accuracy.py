@@ -130,7 +130,7 @@ def against_peer(name: str, sources: Sources, folds: int) -> tuple[object, ...]:
 
 def peer_right(dataset: Dataset, settings: LocalizationSettings, members: list[str]) -> np.ndarray:
     """StackingClassifier on the same folds and features, with a row for each location of a protein."""
-    records, _, targets = labelled_records(dataset, (), settings.multi_label, [])
+    records, _, targets, _ = labelled_records(dataset, (), settings.multi_label, [])
     model = train_localization(dataset, replace(settings, learners=["logistic"], folds=2))
     features, groups = features_of(model, records), groups_of(records)
     folds = folds_for(targets, settings.folds, settings.seed, groups)

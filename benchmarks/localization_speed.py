@@ -113,7 +113,7 @@ def peer(deployment: Deployment) -> Rows:
     """Both ask every member, on the same ready features and one thread, timed by the processor."""
     dataset = load_dataset(KDD_GENES)
     model = train_localization(dataset)
-    records, _, targets = labelled_records(dataset, (), False, [])
+    records, _, targets, _ = labelled_records(dataset, (), False, [])
     features = features_of(model, records)
     with threadpool_limits(1):
         rival = peer_stack(model.stack.members, features, 2).fit(features, targets.argmax(1))

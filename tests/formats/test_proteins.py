@@ -1,16 +1,23 @@
+import re
 from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cladesite.errors import CladesiteError, DataError, LimitError
+from cladesite.errors import CladesiteError, DataError
 from cladesite.formats.locations import compartment, location_terms
-from cladesite.formats.proteins import MAX_RESIDUES, clean_protein, other_names, read_protein_table
+from cladesite.formats.proteins import (
+    MAX_RESIDUES,
+    clean_protein,
+    is_ordinary_protein,
+    other_names,
+    read_protein_table,
+)
 
 
 def test_rare_letters_case_spacing_and_a_final_stop_are_accepted():
-    assert clean_protein("mbj oux\nZK*", "P1") == "MBJOUXZK"
+    assert clean_protein("mbj oux\nZK*") == ("MBJOUXZK", "")
 
 
 @pytest.mark.parametrize(
@@ -19,16 +26,29 @@ def test_rare_letters_case_spacing_and_a_final_stop_are_accepted():
         ("MK-V", "'-' at position 3.*alignment gaps"),
         ("MKé", "'É' at position 3"),
         ("ACGT" * 20, "looks like DNA"),
+        ("auggcc" * 6, "looks like DNA"),
+        ("MetLysValLeuAlaGlyTer", "three-letter"),
+        ("Met-Lys-Val-Leu", "three-letter"),
+        ("Sequence unavailable", "looks like words"),
+        ("No protein could be found for one of your queries", "looks like words"),
+        pytest.param("M" * (MAX_RESIDUES + 1), "more than 200,000 letters", id="too long"),
     ],
 )
-def test_what_is_no_protein_is_refused(text, cause):
+def test_what_is_no_protein_is_left_out_and_named_or_alone_refused(text, cause, tmp_path):
+    path = tmp_path / "proteins.fa"
+    path.write_text(f">P1\n{text}\n")
     with pytest.raises(DataError, match=f"P1 .*{cause}"):
-        clean_protein(text, "P1")
+        read_protein_table(path)
+    path.write_text(f">P1\n{text}\n>P2\nMKV\n")
+    table = read_protein_table(path)
+    assert table["id"] == ["P2"]
+    assert re.search(f"P1 .*{cause}", table.notes[0])
 
 
-def test_an_impossible_length_is_refused():
-    with pytest.raises(LimitError):
-        clean_protein("M" * (MAX_RESIDUES + 1), "P1")
+def test_runs_of_a_few_letters_and_ambiguous_dna_are_no_ordinary_proteins():
+    odd = ["AT" * 40, "K" * 90, "X" * 90, "ACGTACGTACGTRYSWKMACGTACGTACGTACGTACGTAC", "MKVLAEDSTRW"]
+    assert not any(map(is_ordinary_protein, odd))
+    assert is_ordinary_protein("Q" * 50 + "MKVLAEDSTRWU")
 
 
 def test_titles_become_columns(tmp_path):

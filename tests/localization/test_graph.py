@@ -88,3 +88,9 @@ def test_shuffled_labels_score_at_chance(train, shuffled):
     asked_again = model.predict([replace(record, labels=[]) for record in records]).probabilities.argmax(1)
     for accuracy in (model.metrics["accuracy"], np.mean(asked_again == labels)):
         assert accuracy == pytest.approx(1 / 3 if shuffled else 0.95, abs=0.09)
+
+
+def test_a_record_does_not_take_the_edges_of_another_that_differs_only_in_case():
+    pair = Edges(["Dl", "N"], [""], np.array([[0, 1]]), np.array([0]), np.array([np.nan]), {})
+    graph = Graph.fit([pair], [Record("Dl"), Record("dl")], CLASSES, stores_labels=True)
+    assert [list(graph.partners(Record(name))) for name in ("Dl", "dl", "DL", "n")] == [["N"], [], [], ["Dl"]]

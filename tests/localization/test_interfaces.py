@@ -3,8 +3,10 @@ import io
 import json
 
 import pytest
+from pydantic import ValidationError
 
 from cladesite.modelfile.archive import to_bytes
+from cladesite.services.localization_serving import LocalizationQuery
 
 GENE = {
     "id": "G1",
@@ -135,3 +137,48 @@ def test_a_bad_command_is_told_why(cli, example, monkeypatch, arguments, code, c
     finished = cli(*arguments.split())
     assert (finished.code, finished.out) == (code, "")
     assert cause in finished.err
+
+
+def test_a_records_answer_does_not_depend_on_its_neighbours(api):
+    human = {"id": "P2", "sequence": SECRETED, "attributes": {"Chromosome": 4, "Class": "albumins"}}
+    records = [{"id": "P1", "sequence": SECRETED}, GENE, human, GENE | {"sequence": "MK?"}]
+    together = ask(api, *records).json()["results"]
+    assert [result["model"]["name"] for result in together] == ["proteins", "yeast-genes"] * 2
+    for record, result in zip(records, together, strict=True):
+        assert ask(api, record).json()["results"][0]["probabilities"] == pytest.approx(
+            result["probabilities"], abs=1e-5
+        )
+
+
+def test_a_table_that_fits_both_starters_says_which_answered(cli, tmp_path):
+    (tmp_path / "both.csv").write_text(
+        f"id,class,sequence\nP1,,{SECRETED}\nG1,Transcription factors,{SECRETED}\n"
+    )
+    rows = rows_of(cli("localize", tmp_path / "both.csv"))
+    filled = [(row["localization"], row["model"], bool(row["Nucleus"]), bool(row["nucleus"])) for row in rows]
+    assert filled == [
+        ("Extracellular", "proteins@1", True, False), ("nucleus", "yeast-genes@1", False, True),
+    ]  # fmt: skip
+
+
+def test_one_bad_protein_is_named_and_stops_no_other(api):
+    answer = ask(api, {"id": "broken", "sequence": "MK?" + SECRETED}, {"sequence": SECRETED}).json()
+    assert [result["uncertain"] for result in answer["results"]] == [True, False]
+    assert "broken has '?' at position 3" in answer["notes"][0]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"interactions": ["G2"] * 5000},
+        {"interactions": [{"partner": "G2", "localization": [[]] * 5000}]},
+        {"interactions": [dict.fromkeys(map(str, range(5000)))]},
+        {"attributes": {"motif": [[]] * 5000}},
+        {"attributes": dict.fromkeys(map(str, range(30_000)), ((),))},
+        dict.fromkeys(map(str, range(5000))),
+    ],
+)
+def test_a_request_full_of_faults_is_read_no_further_than_the_first(record):
+    with pytest.raises(ValidationError) as refusal:
+        LocalizationQuery(records=[record] * 3)
+    assert refusal.value.error_count() < 10

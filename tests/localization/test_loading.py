@@ -77,7 +77,7 @@ def test_a_label_map_renames_and_is_kept_with_the_terms_that_were_met(load):
 def test_spellings_are_joined_and_conflicts_and_unlabelled_rows_are_counted(load):
     dataset = load("id,place\nA,b\nA,a\nA,a\nB, A\nC,todo\n" + FILLER, "place", unlabelled=["TODO"])
     notes = []
-    records, classes, targets = labelled_records(dataset, (), False, notes)
+    records, classes, targets, _ = labelled_records(dataset, (), False, notes)
     assert (len(records), classes, targets[0].tolist()) == (8, ["a", "b"], [True, False])
     for words in ("conflicting labels: 1 (A)", "'A' as 'a'", "can predict: 1."):
         assert words in " ".join(notes)
@@ -146,7 +146,6 @@ def test_a_suspect_is_kept_when_asked_for(load, suspicious):
     [
         ("id,a,b\nA,T,F\nB,F,maybe\n", ["a", "b"], {}, "line 3: b is 'maybe', but it is a T/F column"),
         ("id,place\n" + FILLER, ["place"], {"sequences": ">Z\nMK\n"}, r"No sequence in sequences \(Z\)"),
-        (">A a\nMK\n>A a\nMV\n", ["header"], {}, "gives A 2 different sequences"),
         ("id,place\n" + FILLER.replace("b", "a"), ["place"], {}, "at least 6 records and two classes"),
         ("id,place\n" + FILLER, ["place"], {}, "nothing to learn from"),
         ("id,place\n" + FILLER, ["place"], {"interactions": "X Y\n"}, "No interaction links"),
@@ -173,3 +172,11 @@ def test_the_public_files_read_unedited(shared_data, file, label, records, class
         load_dataset(Sources(shared_data / file, [label])), multi_label="gfp" in file
     )
     assert (*labelled.targets.shape, len(attributes)) == (records, classes, kept)
+
+
+def test_ids_match_exactly_before_they_match_in_any_case(load):
+    table = "gene,place\ndl,a\nDl,b\nH,a\nh,b\nWG,a\n"
+    fasta = ">P1 GN=Dl\nMK\n>P2 GN=dl\nMA\n>P3 GN=h\nMV\n>P4 GN=wg\nML\n"
+    dataset = load(table, "place", sequences=fasta, interactions="gene1 gene2\nWG wg\nh dl\n")
+    assert [record.sequence for record in dataset.records] == ["MA", "MK", "", "MV", "ML"]
+    assert dataset.edges[0].names == ["WG", "wg", "h", "dl"]

@@ -6,12 +6,13 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.naive_bayes import CategoricalNB
 
 from cladesite.stacking import generalizers
-from cladesite.stacking.catalogue import GENERALIZERS, LEARNERS, PREDICTORS
+from cladesite.stacking.catalogue import GENERALIZERS, LEARNERS
 from cladesite.stacking.examples import Examples, softmax
 from cladesite.stacking.forest import Forest
 from cladesite.stacking.learners import perceptron, similarity
 from cladesite.stacking.learners.products import product
 from cladesite.stacking.relevance import relevance_scales
+from cladesite.stacking.storage import load_predictor, store_predictor
 
 
 def accuracy(predictor, examples):
@@ -38,7 +39,7 @@ def test_every_learner_learns_copes_with_an_unseen_class_and_is_only_arrays(name
     assert probabilities[:, 1].mean() < 0.05
     assert all(array.dtype.kind in "fi" for array in vars(fitted).values())
     assert np.array_equal(
-        PREDICTORS[type(fitted).__name__](**vars(fitted)).predict(test.features), probabilities
+        load_predictor(*store_predictor(fitted), 4, 4).predict(test.features), probabilities
     )
 
 

@@ -62,7 +62,7 @@ def test_a_row_with_no_view_gets_the_prior(trained):
 def test_a_stored_stack_predicts_the_same(trained):
     examples, stack, _ = trained
     structure, arrays = stack.to_stored()
-    restored = Stack.from_stored(json.loads(json.dumps(structure)), arrays)
+    restored = Stack.from_stored(json.loads(json.dumps(structure)), arrays, {"good": 2, "noise": 2}, 3)
     assert np.array_equal(restored.predict(views_of(examples)), stack.predict(views_of(examples)))
 
 

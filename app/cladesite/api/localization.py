@@ -36,13 +36,14 @@ class RecordResult(BaseModel):
     probability: float
     probabilities: dict[str, float]
     uncertain: bool = Field(description="The evidence is too thin to rely on the answer.")
-    unknown_values: list[str] = Field(description="Values never seen in training, which were passed over.")
+    unknown_values: list[str] = Field(description="Values unlike those of training, which were passed over.")
     locations: list[str] | None = Field(None, description="From a multi-label model.")
     reasons: Reasons | None = None
+    model: ModelLabel = Field(description="The model that answered for this record.")
 
 
 class LocalizationAnswer(BaseModel):
-    model: ModelLabel
+    model: ModelLabel = Field(description="The model that answered for the first record.")
     results: list[RecordResult]
     notes: list[str]
 

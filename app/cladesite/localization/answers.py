@@ -10,7 +10,6 @@ from cladesite.formats.tables.cells import inert
 from cladesite.localization.model import LocalizationModel, Predictions
 from cladesite.localization.reasons import explain
 from cladesite.localization.records import Record
-from cladesite.progress import Progress, silent
 
 _DECIMALS = 6
 _RESULTS_AT_ONCE = 500
@@ -21,7 +20,6 @@ def results(
     records: list[Record],
     predictions: Predictions,
     reasons: bool = False,
-    progress: Progress = silent,
 ) -> Iterator[dict[str, Any]]:
     """`locations` comes only from a multi-label model, and `reasons` only when asked for."""
     probabilities = predictions.probabilities
@@ -30,7 +28,7 @@ def results(
         probabilities.argmax(1).tolist(),
         probabilities.round(_DECIMALS).tolist(),
         predictions.uncertain.tolist(),
-        explain(model, records, predictions, progress) if reasons else repeat(None),
+        explain(model, records, predictions) if reasons else repeat(None),
         strict=False,
     )
     for row, (record, best, shares, uncertain, why) in enumerate(rows):
@@ -60,14 +58,17 @@ def json_pieces(answers: Iterator[dict[str, Any]]) -> Iterator[bytes]:
 
 
 def table_lines(
-    model: LocalizationModel, answers: Iterator[dict[str, Any]], reasons: bool
+    models: list[LocalizationModel], answers: Iterator[dict[str, Any]], reasons: bool
 ) -> Iterator[bytes]:
-    extras = ["uncertain", *["locations"] * model.multi_label, "unknown_values", *["reasons"] * reasons]
-    yield _line(["id", "localization", "probability", *map(inert, model.classes), *extras])
+    """With several models, a row fills only the class columns of its own, which a last column names."""
+    classes = list(dict.fromkeys(name for model in models for name in model.classes))
+    multi_label = all(model.multi_label for model in models)
+    extras = ["uncertain", *["locations"] * multi_label, "unknown_values", *["reasons"] * reasons]
+    extras += ["model"] * (len(models) > 1)
+    yield _line(["id", "localization", "probability", *map(inert, classes), *extras])
     for answer in answers:
-        numbers = (
-            f"{share:.{_DECIMALS}f}" for share in (answer["probability"], *answer["probabilities"].values())
-        )
+        shares = answer["probability"], *map(answer["probabilities"].get, classes)
+        numbers = ("" if share is None else f"{share:.{_DECIMALS}f}" for share in shares)
         yield _line(
             [
                 inert(answer["id"]),
@@ -85,4 +86,6 @@ def _line(cells: list[str]) -> bytes:
 def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, dict):
+        return f"{value['name']}@{value['version']}"
     return inert("; ".join(value) if isinstance(value, list) else str(value))

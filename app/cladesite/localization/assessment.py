@@ -97,7 +97,9 @@ def cross_validate(
     """Trains each method afresh without each fold. With several, members are named `method/member`."""
     first = next(iter(methods.values()))
     notes = list(dataset.notes)
-    records, classes, targets = labelled = labelled_records(dataset, first.classes, first.multi_label, notes)
+    records, classes, targets, unlabelled = labelled = labelled_records(
+        dataset, first.classes, first.multi_label, notes
+    )
     # Only for its notes: each fold screens the columns anew.
     screened_attributes(dataset.attributes, labelled, dataset.trusted, notes)
     # Every fold must spell the classes alike, and may lack a rare one.
@@ -108,7 +110,7 @@ def cross_validate(
     runs = [(method, assigned == fold) for method in methods for fold in np.unique(assigned)]
     outputs: Outputs = {}
     for (method, held), share in in_portions(runs, progress):
-        training = replace(dataset, records=list(compress(records, ~held)))
+        training = replace(dataset, records=[*compress(records, ~held), *unlabelled])
         model = train_localization(training, replace(methods[method], classes=()), threads, share)
         predictions = model.with_edges(dataset.edges).predict(
             list(compress(records, held)), every_member=True

@@ -28,6 +28,10 @@ class Attribute:
     """Whether a comma separates values."""
     doubt: float = 0.0
     """How far towards the prior an answer belongs when this attribute had to be estimated."""
+    bounds: tuple[float, float] | None = None
+    """A number outside these is far from those of training, and counts as missing."""
+    profile: int | None = None
+    """Numbers of the same profile are read as shares of their total."""
 
     @classmethod
     def of(cls, name: str, cells_by_record: list[list[str]]) -> "Attribute":
@@ -89,6 +93,12 @@ class Attribute:
 
     def _knows(self, value: str) -> bool:
         return spelling_key(value) in self.places
+
+
+def numbers_rows(numbers: list[float], named_as_id: bool = False) -> bool:
+    """Whether these are serial numbers, and so no amounts."""
+    whole = len(set(numbers)) == len(numbers) and all(float(number).is_integer() for number in numbers)
+    return whole and (named_as_id or max(numbers) - min(numbers) < 2 * len(numbers))
 
 
 def _listing_order(value: str) -> tuple[float, str]:

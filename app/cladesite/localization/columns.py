@@ -8,8 +8,8 @@ from cladesite.formats.tables import Table
 from cladesite.formats.tables.cells import is_number, spelling_key
 
 _ID_NAME = re.compile(
-    r"(gene|protein|orf|locus|uniprot|systematic|record)?(id|identifier|accession)"
-    r"|gene(name|symbol)?|protein|y?orf|entry|locus(tag)?|systematicname"
+    r"(gene|protein|orf|locus|uniprot|systematic|record)?(id|identifier|accession)s?"
+    r"|gene(names?|symbol)?|protein|y?orf|entry|locus(tag)?|systematicname"
 )
 _RANGE = re.compile(r"(\d{1,6})-(\d{1,6})")
 _PROTEIN = re.compile(r"[A-Za-z]{10,}(?: [A-Za-z]{10,})* ?[A-Za-z]{0,9}\*?")
@@ -53,7 +53,8 @@ def is_naming(column: list[str]) -> bool:
 def find_id(table: Table, free: list[str]) -> str | None:
     """The column that names the records: by its name, by its distinct values, or as a long form's first."""
     full = [name for name in free if table[name].count("") <= len(table) / 20]
-    named = (name for name in full if is_named_as_id(name))
+    # MaxQuant has both "Protein IDs" and an "id" that numbers the rows.
+    named = iter(sorted(filter(is_named_as_id, full), key=lambda name: is_number(table[name][0])))
     distinct = (name for name in full if len(table) > 2 and is_naming(table[name]))
     first = table.columns[0]
     # In a long form the ids repeat, but there are far more of them than a category has values.

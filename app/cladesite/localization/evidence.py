@@ -37,6 +37,22 @@ class Evidence:
     def view_names(self) -> list[str]:
         return [ATTRIBUTES] * bool(self.attributes) + [INTERACTIONS] * bool(self.graph) + list(self.scalers)
 
+    @property
+    def widths(self) -> dict[str, int]:
+        widths = {name: len(scaler.centre) for name, scaler in self.scalers.items()}
+        if self.homologues:
+            widths[SEQUENCE] += 2 * self.homologues.labels.shape[1]
+        encoders = {ATTRIBUTES: self.attributes, INTERACTIONS: self.graph}
+        return widths | {name: encoder.width for name, encoder in encoders.items() if encoder}
+
+    @property
+    def measurements(self) -> list[str]:
+        return (
+            [each.name for each in self.attributes.attributes if each.type == "number"]
+            if self.attributes
+            else []
+        )
+
     def views(self, records: list[Record], remarks: Remarks, progress: Progress = silent) -> dict[str, View]:
         views = {}
         if self.attributes:
@@ -93,11 +109,13 @@ class Evidence:
             restore(INTERACTIONS, Graph.from_stored, structure["classes"]),
             structure["esm"],
             {
-                name: Scaler(**nested(name, arrays))
+                name: Scaler.from_arrays(nested(name, arrays), arrays[f"{name}/centre"].size)
                 for name in (SEQUENCE, EMBEDDING)
                 if name in structure["views"]
             },
-            Homologues.from_arrays(own) if (own := nested(_HOMOLOGUES, arrays)) else None,
+            Homologues.from_arrays(own, len(structure["classes"]))
+            if (own := nested(_HOMOLOGUES, arrays))
+            else None,
         )
 
 

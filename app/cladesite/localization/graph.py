@@ -3,6 +3,7 @@
 A walk never enters the gene that it starts from, so that gene's own label cannot reach its features.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +19,7 @@ from cladesite.localization.network import Links, Network
 from cladesite.localization.records import Record, Remarks
 from cladesite.localization.walk import walk
 from cladesite.modelfile import Arrays
+from cladesite.stacking.storage import floats
 from cladesite.stacking.views import View
 
 MOST_TYPES = 3
@@ -66,7 +68,16 @@ class Graph:
         weights = weights[~np.isnan(weights)] if not np.isnan(weights).all() else np.ones(1)
         scale, usual = max(1.0, float(np.quantile(np.abs(weights), 0.95))), float(np.median(weights))
         steps, no_labels = FURTHER_STEPS * stores_labels, np.zeros((0, len(classes)), np.float32)
-        return cls(classes, types[:MOST_TYPES], scale, usual, steps, Network.empty(), no_labels).joined(edges)
+        graph = cls(classes, types[:MOST_TYPES], scale, usual, steps, Network.empty(), no_labels).joined(
+            edges
+        )
+        # A record `dl` with no edge needs a node, or it would take the edges of the record `Dl`.
+        ids = Edges(
+            [record.id for record in records], [], np.empty((0, 2), int), np.empty(0, int), np.empty(0), {}
+        )
+        spellings = Counter(map(str.casefold, set(ids.names)))
+        twins = [name for name in ids.names if spellings[name.casefold()] > 1]
+        return graph.joined([ids._replace(names=twins)]) if twins else graph
 
     def joined(self, edges: Sequence[Edges]) -> "Graph":
         """With more edges, and the locations that their files state."""
@@ -89,6 +100,10 @@ class Graph:
         labels[nodes[nodes >= 0]] = targets[nodes >= 0]
         return replace(self, labels=labels)
 
+    @property
+    def width(self) -> int:
+        return (_FIRST_TYPE + len(self.types)) * len(self.classes)
+
     def emptied(self) -> "Graph":
         return replace(self, network=Network.empty(), labels=self.labels[:0])
 
@@ -100,7 +115,8 @@ class Graph:
             (row, each)
             for row, record in enumerate(records)
             for each in record.interactions
-            if each.partner.casefold() != record.id.casefold() and each.partner != record.overlooked
+            if each.partner != record.overlooked
+            and (each.partner.casefold() != record.id.casefold() or network.node(each.partner) != nodes[row])
         ]
         listed = Links(
             np.array([row for row, _ in own], np.int32),
@@ -176,4 +192,8 @@ class Graph:
 
     @classmethod
     def from_stored(cls, classes: list[str], settings: dict[str, Any], arrays: Arrays) -> "Graph":
-        return cls(classes, **settings, network=Network.from_arrays(arrays), labels=arrays["labels"])
+        network = Network.from_arrays(arrays, len(settings["types"]))
+        labels = floats(arrays["labels"], "the network's labels", (len(network.names), len(classes)), 0, 1)
+        if settings["further_steps"] not in range(10) or settings["weight_scale"] <= 0:
+            raise ValueError("the settings of the walk are out of range")
+        return cls(classes, **settings, network=network, labels=labels)

@@ -8,6 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cladesite.modelfile import Arrays
+from cladesite.modelfile.checks import indices
+from cladesite.stacking.storage import floats
+
 _RIDGE_ROWS = 5.0
 
 
@@ -28,6 +32,15 @@ class Imputer:
         wanted = np.arange(len(means))[:, None] == columns
         precision = np.linalg.solve(scatter, wanted).T if len(columns) else wanted.T
         return cls(columns, means.astype(np.float32), precision.astype(np.float32))
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, fillable: np.ndarray) -> "Imputer":
+        columns, width = np.flatnonzero(fillable), len(fillable)
+        if not np.array_equal(indices(arrays["columns"], "the imputer's columns", (None,), width), columns):
+            raise ValueError("the imputer fills other columns than can have gaps")
+        precision = floats(arrays["precision"], "the imputer's precision", (len(columns), width))
+        floats(precision[np.arange(len(columns)), columns], "the imputer's diagonal", (None,), low=1e-30)
+        return cls(columns, floats(arrays["means"], "the imputer's means", (width,)), precision)
 
     def fill(self, features: np.ndarray, gaps: np.ndarray) -> None:
         """Puts the conditional mean of a normal distribution in each gap."""

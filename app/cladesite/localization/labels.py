@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ class Labelled(NamedTuple):
     classes: list[str]
     targets: np.ndarray
     """(records, classes) of truth values."""
+    unlabelled: list[Record]
 
 
 def read_label_map(path: Path) -> dict[str, str]:
@@ -84,8 +86,8 @@ def labelled_records(
 ) -> Labelled:
     """The records to learn from. Labels that differ only in case or spacing are one class."""
     records = [record for record in dataset.records if record.labels]
-    if unlabelled := len(dataset.records) - len(records):
-        notes.append(f"Unlabelled records, which `localize` can predict: {unlabelled:,}.")
+    if unlabelled := [record for record in dataset.records if not record.labels]:
+        notes.append(f"Unlabelled records, which `localize` can predict: {len(unlabelled):,}.")
     spellings = usual_spellings(label for record in records for label in record.labels)
     respelt = {label for record in records for label in record.labels} - set(spellings.values())
     if respelt:
@@ -114,9 +116,7 @@ def labelled_records(
     kept = targets.sum(1) > 0
     if not kept.all():
         notes.append(f"Records of other classes, left out: {np.count_nonzero(~kept):,}.")
-    labelled = Labelled(
-        [record for record, keep in zip(records, kept, strict=True) if keep], classes, targets[kept]
-    )
+    labelled = Labelled(list(compress(records, kept)), classes, targets[kept], unlabelled)
     _check_learnable(labelled, dataset.source, notes)
     return labelled
 

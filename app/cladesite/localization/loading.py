@@ -1,11 +1,10 @@
 """From a user's files to gene records."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cladesite.errors import DataError, UsageError
+from cladesite.errors import UsageError
 from cladesite.formats import proteins
 from cladesite.formats.opening import STANDARD_INPUT
 from cladesite.formats.proteins import clean_protein, is_fasta, read_protein_table
@@ -14,7 +13,8 @@ from cladesite.formats.tables.cells import spelling_key
 from cladesite.localization.columns import find_id, find_sequence, select
 from cladesite.localization.joining import join_key, join_sequences, read_record_edges, record_names
 from cladesite.localization.labels import most_stated_first, read_label_map, row_labels
-from cladesite.localization.records import Dataset, Layout, Record
+from cladesite.localization.records import Dataset, Layout, Record, sequence_notes
+from cladesite.localization.rows import RecordRows, record_rows, without_decoys
 
 _USUAL_COLUMNS = ("id", "gene", "gene id", "protein", "name", "accession", "sequence")
 
@@ -39,13 +39,14 @@ class Sources:
 
 
 def load_dataset(sources: Sources, trained: Layout | None = None, labelled: bool = True) -> Dataset:
-    """Rows with the same id become one record. `trained` supplies what `sources` leaves unsaid."""
+    """The layout that a model was `trained` with supplies what `sources` leaves unsaid."""
     if sources.records == STANDARD_INPUT:
         raise UsageError("The records must be a file: they are read more than once.")
     trained = trained or Layout()
     fasta = is_fasta(sources.records)
     table = read_protein_table(sources.records) if fasta else _read_table(sources, trained)
     layout = _layout(table, sources, trained, fasta, labelled)
+    table = without_decoys(table, layout.id)
     group = table.resolve(sources.group) if sources.group else None
     spoken_for = {layout.id, layout.sequence, group, *layout.labels, *select(table, sources.ignore)}
     chosen = select(table, sources.features) or table.names
@@ -54,7 +55,7 @@ def load_dataset(sources: Sources, trained: Layout | None = None, labelled: bool
     ]
     if layout.sequence not in chosen and not fasta:
         layout.sequence = None
-    rows = _rows_by_id(table, layout.id)
+    rows = record_rows(table, layout.id, layout.sequence, attributes, trained.measurements)
     labels = row_labels(table, layout) if labelled else None
     records = _records(table, rows, attributes, layout.sequence, labels, group)
     dataset = Dataset(records, attributes, bool(sources.features), [], layout, table.source, table.notes)
@@ -63,6 +64,7 @@ def load_dataset(sources: Sources, trained: Layout | None = None, labelled: bool
         join_sequences(dataset, sources.sequences, names)
     if sources.key:
         join_key(dataset, sources.key, names)
+    dataset.notes += sequence_notes(dataset.records, table.source)
     dataset.edges = [read_record_edges(path, names, dataset.notes) for path in sources.interactions]
     return dataset
 
@@ -95,25 +97,9 @@ def _layout(table: Table, sources: Sources, trained: Layout, fasta: bool, labell
     return Layout(table.names, id_column, labels, sequence, unlabelled, label_map)
 
 
-def _rows_by_id(table: Table, id_column: str | None) -> dict[str, list[int]]:
-    ids = table[id_column] if id_column else [""] * len(table)
-    rows = defaultdict(list)
-    for row, (name, line) in enumerate(zip(ids, table.lines, strict=True)):
-        rows[name or f"line {line}"].append(row)
-    if not id_column:
-        table.notes.append(f"{table.source}: no column names the records, so each row is one (see --id).")
-    elif blanks := ids.count(""):
-        table.notes.append(f"{table.source}: rows with no {id_column}, named by their line: {blanks:,}.")
-    if len(rows) < len(table):
-        table.notes.append(
-            f"{table.source}: {len(table):,} rows make {len(rows):,} records, by column {id_column}."
-        )
-    return rows
-
-
 def _records(
     table: Table,
-    rows_by_id: dict[str, list[int]],
+    rows_by_record: RecordRows,
     attributes: list[str],
     sequence_column: str | None,
     labels: list[list[str]] | None,
@@ -126,17 +112,11 @@ def _records(
         return list(dict.fromkeys(filter(None, map(column.__getitem__, rows)))) if column else []
 
     records = []
-    for name, rows in rows_by_id.items():
+    for name, rows in rows_by_record:
         record = Record(name, {column: cells for column in attributes if (cells := distinct(column, rows))})
-        sequences = {
-            clean_protein(cell, f"{table.source}: sequence {name}")
-            for cell in distinct(sequence_column, rows)
-        }
-        if len(sequences) > 1:
-            raise DataError(
-                f"{table.source} gives {name} {len(sequences)} different sequences; each needs its own id."
-            )
-        record.sequence = next(iter(sequences), "")
+        record.sequence, record.sequence_fault = clean_protein(
+            next(iter(distinct(sequence_column, rows)), "")
+        )
         record.labels = most_stated_first([label for row in rows for label in labels[row]]) if labels else []
         record.group = spelling_key(next(iter(distinct(group_column, rows)), ""))
         records.append(record)

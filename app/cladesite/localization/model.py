@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from cladesite.errors import listing
 from cladesite.evaluation.classes import calls
 from cladesite.formats.edges import Edges
+from cladesite.formats.proteins import is_ordinary_protein
 from cladesite.localization.evidence import Evidence
 from cladesite.localization.records import Layout, Record, Remarks, remarks_notes
 from cladesite.localization.settings import ATTRIBUTES, INTERACTIONS, SEQUENCE
@@ -19,7 +21,7 @@ from cladesite.stacking.stack import STACK, Outputs, Stack
 from cladesite.stacking.views import Views
 
 _BATCH_RECORDS = 2048
-SHORTEST_TELLING_SEQUENCE = 30
+_BATCH_RESIDUES, _RESIDUES_PER_PARTNER = 1_500_000, 20
 LEAST_GAIN = 0.25
 """An answer is certain only when the evidence removes this much of the doubt that the prior leaves."""
 
@@ -67,28 +69,34 @@ class LocalizationModel:
     ) -> Predictions:
         """A record's answer does not depend on the records that come with it."""
         remarks: Remarks = defaultdict(list)
-        outputs, present = [], []
+        outputs, present, unfamiliar = [], [], []
         for views in self.batches(records, remarks, progress):
             outputs.append(self.stack.outputs(views) if every_member else {STACK: self.stack.predict(views)})
             present.append({name: view.present for name, view in views.items()})
+            marks = [view.unfamiliar for view in views.values() if view.unfamiliar is not None]
+            unfamiliar.append(np.any([np.zeros(len(outputs[-1][STACK]), bool), *marks], axis=0))
+        for row, record in enumerate(records):
+            if record.sequence_fault:
+                remarks[row].append(f"sequence={record.sequence_fault}")
         joined, having = _concatenated(outputs), _concatenated(present)
         called = calls(joined[STACK], self.multi_label)
         notes = [
             *self._coverage_notes(records, having),
             *remarks_notes(remarks, "Values that the model does not know"),
         ]
-        return Predictions(
-            joined, self._uncertain(records, joined[STACK], having), called, having, remarks, notes
-        )
+        uncertain = self._uncertain(records, joined[STACK], having) | np.concatenate(unfamiliar)
+        return Predictions(joined, uncertain, called, having, remarks, notes)
 
     def batches(
         self, records: list[Record], remarks: Remarks, progress: Progress = silent
     ) -> Iterator[Views]:
         """The views of a few records at a time, so that memory stays bounded."""
-        for start in range(0, len(records), _BATCH_RECORDS):
-            batch = records[start : start + _BATCH_RECORDS]
+        sizes = [len(each.sequence) + _RESIDUES_PER_PARTNER * len(each.interactions) for each in records]
+        loads = np.cumsum(np.maximum(sizes, _BATCH_RESIDUES // _BATCH_RECORDS)) // _BATCH_RESIDUES
+        for start, stop in pairwise([*np.flatnonzero(np.diff(loads, prepend=-1)).tolist(), len(records)]):
+            batch = records[start:stop]
             own: Remarks = defaultdict(list)
-            done = start / len(records), (start + len(batch)) / len(records)
+            done = start / len(records), stop / len(records)
             yield self.evidence.views(batch, own, portion(progress, *done))
             remarks.update((start + row, texts) for row, texts in own.items() if texts)
             progress(done[1], "predicting")
@@ -97,9 +105,7 @@ class LocalizationModel:
         prior = self.stack.prior[probabilities.argmax(1)]
         doubtful = probabilities.max(1) < np.maximum(0.5, prior + LEAST_GAIN * (1 - prior))
         # No training protein is like a short peptide or a run of X, so its probabilities mean little.
-        telling = np.array(
-            [len(r.sequence) - r.sequence.count("X") >= SHORTEST_TELLING_SEQUENCE for r in records]
-        )
+        telling = np.array([is_ordinary_protein(record.sequence) for record in records])
         grounded = (
             present.get(ATTRIBUTES, False)
             | present.get(INTERACTIONS, False)
@@ -153,11 +159,14 @@ class LocalizationModel:
     @classmethod
     def from_stored(cls, stored: StoredModel) -> "LocalizationModel":
         structure = stored.structure
+        evidence = Evidence.from_stored(structure, stored.arrays)
         return cls(
             structure["classes"],
-            Evidence.from_stored(structure, stored.arrays),
-            Stack.from_stored(structure[STACK], nested(STACK, stored.arrays)),
-            Layout(**structure["layout"]),
+            evidence,
+            Stack.from_stored(
+                structure[STACK], nested(STACK, stored.arrays), evidence.widths, len(structure["classes"])
+            ),
+            Layout(**structure["layout"] | {"measurements": evidence.measurements}),
             stored.parameters,
             stored.members,
             stored.metrics,

@@ -9,6 +9,8 @@ import numpy as np
 
 from cladesite.formats.edges import Edges
 from cladesite.modelfile import Arrays, lines_array, lines_of
+from cladesite.modelfile.checks import indices, shaped
+from cladesite.stacking.storage import floats
 
 MOST_LINKS = 30
 """A gene keeps its heaviest links: STRING lists hundreds, mostly doubtful."""
@@ -50,16 +52,24 @@ class Network:
 
     @cached_property
     def _nodes(self) -> dict[str, int]:
-        folded = {name.casefold(): node for node, name in enumerate(self.names)}
-        return folded | {name: node for node, name in enumerate(self.names)}
+        return {name: node for node, name in enumerate(self.names)}
+
+    @cached_property
+    def _nodes_in_any_case(self) -> dict[str, int]:
+        nodes: dict[str, int] = {}
+        for node, key in enumerate(map(str.casefold, self.names)):
+            nodes[key] = -1 if key in nodes else node
+        return nodes
 
     def node(self, name: str) -> int:
-        """A gene's number, by its name as written or else in any case; -1 when it has none."""
-        return self._nodes.get(name, self._nodes.get(name.casefold(), -1))
+        """A gene's number, by its name as written or else in any case; -1 unless that finds just one."""
+        return self._nodes[name] if name in self._nodes else self._nodes_in_any_case.get(name.casefold(), -1)
 
     def joined(self, edge_lists: Sequence[Edges]) -> "Network":
         """With more edges, typed and weighted as links are. Nodes keep their numbers."""
-        added = sorted({name for names, *_ in edge_lists for name in names if self.node(name) < 0})
+        listed = {name for names, *_ in edge_lists for name in names}
+        taken = {-1, *(self._nodes[name] for name in listed & self._nodes.keys())}
+        added = sorted(name for name in listed - self._nodes.keys() if self.node(name) in taken)
         grown = Network(self.names + added, self.links)
         parts = [self.links]
         for names, _, ends, types, weights, _ in edge_lists:
@@ -85,8 +95,17 @@ class Network:
         return {"names": lines_array(self.names), **self.links._asdict()}
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Network":
-        return cls(lines_of(arrays["names"]), Links(*(arrays[name] for name in Links._fields)))
+    def from_arrays(cls, arrays: Arrays, types: int) -> "Network":
+        names = lines_of(shaped(arrays["names"], "the network's names", (None,), "u"))
+        sources = indices(arrays["sources"], "the links' sources", (None,), len(names)).astype(np.int32)
+        indices(np.diff(sources), "the order of the links", (None,), len(names))
+        links = Links(
+            sources,
+            indices(arrays["targets"], "the links' targets", sources.shape, len(names)).astype(np.int32),
+            indices(arrays["types"], "the links' types", sources.shape, types, -1).astype(np.int8),
+            floats(arrays["weights"], "the links' weights", sources.shape, -1, 1),
+        )
+        return cls(names, links)
 
 
 def _heaviest(links: Links) -> Links:

@@ -11,7 +11,6 @@ import numpy as np
 from cladesite.localization.model import LocalizationModel, Predictions
 from cladesite.localization.records import Record
 from cladesite.localization.settings import SEQUENCE
-from cladesite.progress import Progress, silent
 
 MOST_FACTORS = 5
 _MOST_TRIED = 50
@@ -50,22 +49,21 @@ class Reasons:
         return "; ".join([*votes, *factors])
 
 
-def explain(
-    model: LocalizationModel, records: list[Record], predictions: Predictions, progress: Progress = silent
-) -> Iterator[Reasons]:
+def explain(model: LocalizationModel, records: list[Record], predictions: Predictions) -> Iterator[Reasons]:
     for start in range(0, len(records), _BATCH_RECORDS):
-        progress(start / len(records), "finding reasons")
         batch = records[start : start + _BATCH_RECORDS]
         probabilities = predictions.probabilities[start : start + _BATCH_RECORDS]
         yield from map(Reasons, _votes(model, batch), _factors(model, batch, probabilities))
 
 
 def _votes(model: LocalizationModel, records: list[Record]) -> Iterator[list[Vote]]:
-    views = model.evidence.views(records, defaultdict(list))
-    votes = model.stack.view_votes(views)
-    for row in range(len(records)):
-        said = ((name, output[row]) for name, output in votes.items() if views[name].present[row])
-        yield [Vote(name, model.classes[vote.argmax()], round(float(vote.max()), 4)) for name, vote in said]
+    for views in model.batches(records, defaultdict(list)):
+        votes = model.stack.view_votes(views)
+        for row in range(len(next(iter(views.values())).present)):
+            said = ((name, output[row]) for name, output in votes.items() if views[name].present[row])
+            yield [
+                Vote(name, model.classes[vote.argmax()], round(float(vote.max()), 4)) for name, vote in said
+            ]
 
 
 def _factors(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cladesite.errors import listing
 from cladesite.formats.edges import Edges
+from cladesite.formats.proteins import faults_notes
 
 Remarks = defaultdict[int, list[str]]
 """The values that a model did not know, by the place of their record."""
@@ -33,6 +34,8 @@ class Record:
     group: str = ""
     overlooked: str = ""
     """A partner or homologue to do without, to see how much it matters."""
+    sequence_fault: str = ""
+    """Why the sequence that was given is not used."""
 
     def without(self, column: str) -> "Record":
         return replace(
@@ -51,6 +54,8 @@ class Layout:
     unlabelled: list[str] = field(default_factory=list)
     label_map: dict[str, str] = field(default_factory=dict)
     """The class of a label or UniProt term; an empty class means unlabelled."""
+    measurements: list[str] | None = None
+    """The numeric columns that the model reads; None before training."""
 
 
 @dataclass
@@ -64,6 +69,12 @@ class Dataset:
     layout: Layout = field(default_factory=Layout)
     source: str = "the records"
     notes: list[str] = field(default_factory=list)
+
+
+def sequence_notes(records: list[Record], source: str) -> list[str]:
+    faults = [(record.id, record.sequence_fault) for record in records if record.sequence_fault]
+    any_sound = any(each.attributes or each.interactions or not each.sequence_fault for each in records)
+    return faults_notes(source, faults, any_sound)
 
 
 def remarks_notes(remarks: Remarks, heading: str) -> list[str]:

@@ -18,10 +18,11 @@ def to_record(
 ) -> Record:
     """A record with no id is named by its `number`. A value may be a list, a number or None."""
     name = id or f"record {number}"
+    protein, fault = clean_protein(sequence) if sequence else ("", "")
     return Record(
         name,
         {column: cells for column, value in attributes.items() if (cells := _cells(value))},
-        clean_protein(sequence, f"The sequence of {name[:80]}") if sequence else "",
+        protein,
         [
             Interaction(
                 each["partner"].strip(),
@@ -31,6 +32,7 @@ def to_record(
             )
             for each in interactions
         ],
+        sequence_fault=fault,
     )
 
 

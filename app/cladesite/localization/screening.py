@@ -7,9 +7,10 @@ import numpy as np
 
 from cladesite.errors import listing
 from cladesite.formats.tables.cells import spelling_key
-from cladesite.localization.attributes import Attribute
+from cladesite.localization.attributes import Attribute, numbers_rows
 from cladesite.localization.columns import is_named_as_id
 from cladesite.localization.labels import Labelled
+from cladesite.localization.records import Record
 
 _BOOKKEEPING = re.compile(r"(cv)?fold|split|partition")
 _LONE_SHARE = 0.6
@@ -18,6 +19,8 @@ _LEAK_ERRORS = 0.04
 """A leak leaves at most this share of the disagreements that chance would."""
 _LEAST_RECORDS = 20
 """With fewer, a column can fit the labels by chance."""
+_FEWEST_EXCEPTIONS = 5
+_USUAL_SHARE = 0.9
 
 
 def screened_attributes(
@@ -29,7 +32,7 @@ def screened_attributes(
     for name in names:
         cells = [record.attributes.get(name, []) for record in labelled.records]
         attribute = Attribute.of(name, cells)
-        readings = [(tuple(sorted(set(places))), value) for places, value, _ in map(attribute.read, cells)]
+        readings = _readings(attribute, labelled.records)
         if len(set(readings)) == 1:
             unary.append(name)
             continue
@@ -48,21 +51,38 @@ Readings = list[tuple[tuple[int, ...], float]]
 """For each record, the places and the value that `Attribute.read` gives."""
 
 
+def _readings(attribute: Attribute, records: list[Record]) -> Readings:
+    read = (attribute.read(record.attributes.get(attribute.name, [])) for record in records)
+    return [(tuple(sorted(set(places))), value) for places, value, _ in read]
+
+
 def _suspicion(attribute: Attribute, readings: Readings, labelled: Labelled) -> str | None:
     if _is_identifier(attribute, readings):
         return "looks like an identifier or free text"
     if _spells_labels(attribute, readings, labelled) or _determines_labels(readings, labelled):
         return "looks like a leak of the label"
+    if _is_nearly_constant(attribute, readings, labelled):
+        return "is nearly the same in every labelled record"
     return None
+
+
+def _is_nearly_constant(attribute: Attribute, readings: Readings, labelled: Labelled) -> bool:
+    """Too few exceptions to learn an amount from, or the exceptions are the rule among the unlabelled."""
+    ((usual, count),) = Counter(readings).most_common(1)
+    if count < _USUAL_SHARE * len(readings) or len(readings) < _LEAST_RECORDS:
+        return False
+    if attribute.type == "number" and len(readings) - count < _FEWEST_EXCEPTIONS:
+        return True
+    others = _readings(attribute, labelled.unlabelled)
+    exceptions = sum(bool(reading[0]) and reading != usual for reading in others)
+    return len(others) >= _LEAST_RECORDS and 2 * exceptions > len(others)
 
 
 def _is_identifier(attribute: Attribute, readings: Readings) -> bool:
     if _BOOKKEEPING.fullmatch(spelling_key(attribute.name)):
         return True
     if attribute.type == "number":
-        numbers = [value for places, value in readings if places]
-        serial = len(set(numbers)) == len(numbers) and all(float(number).is_integer() for number in numbers)
-        return serial and (is_named_as_id(attribute.name) or np.ptp(numbers) < 2 * len(numbers))
+        return numbers_rows([value for places, value in readings if places], is_named_as_id(attribute.name))
     if attribute.type == "flag":
         return False
     uses = Counter(place for places, _ in readings for place in places)

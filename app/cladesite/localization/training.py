@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
-from cladesite.errors import DataError, UsageError
+from cladesite.errors import DataError, UsageError, listing
 from cladesite.localization.encoding import AttributeEncoder
 from cladesite.localization.evidence import Evidence, raw_sequence_features
 from cladesite.localization.graph import Graph
@@ -38,7 +38,7 @@ def train_localization(
     settings = settings or LocalizationSettings()
     notes = list(dataset.notes)
     labelled = labelled_records(dataset, settings.classes, settings.multi_label, notes)
-    records, classes, targets = labelled
+    records, classes, targets, _ = labelled
     encoded = 0.6 if settings.esm else 0.05
     evidence, views = _encode(dataset, labelled, settings, notes, portion(progress, 0, encoded))
     groups = groups_of(records)
@@ -61,14 +61,14 @@ def train_localization(
         f"Held-out accuracy of the stack: {metrics['accuracy']:.1%} ({low:.1%} to {high:.1%}) on "
         f"{metrics['records']:,} records in {len(classes)} classes, from {', '.join(evidence.view_names)}."
     )
-    parameters = asdict(settings)
-    return LocalizationModel(classes, evidence, stack, dataset.layout, parameters, members, metrics, notes)
+    parameters, layout = asdict(settings), replace(dataset.layout, measurements=evidence.measurements)
+    return LocalizationModel(classes, evidence, stack, layout, parameters, members, metrics, notes)
 
 
 def groups_of(records: Iterable[Record]) -> np.ndarray:
-    """A record with no group is one by itself, together with any record that has the same sequence."""
+    """A record with no group stays with those of the same sequence or, lacking one, of the same id."""
     numbers: dict[object, int] = {}
-    keys = [(each.group,) if each.group else each.sequence or place for place, each in enumerate(records)]
+    keys = [(each.group,) if each.group else each.sequence or (None, each.id) for each in records]
     groups = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
     if len(numbers) < 2:
         raise DataError("All labelled records are in one group, so none can be held out.")
@@ -89,9 +89,11 @@ def _encode(
     if attributes := screened_attributes(dataset.attributes, labelled, dataset.trusted, notes):
         remarks: Remarks = defaultdict(list)
         with one_thread():
-            evidence.attributes = AttributeEncoder.fit(attributes, records)
+            evidence.attributes = AttributeEncoder.fit(attributes, records, labelled.targets)
             views[ATTRIBUTES] = evidence.attributes.view(records, remarks)
-        notes += remarks_notes(remarks, "Values left out, as too rare or as no number in a numeric column")
+        if shares := [each.name for each in attributes if each.profile is not None]:
+            notes.append(f"Raw intensities, read as shares of each record's total: {listing(shares, 4)}.")
+        notes += remarks_notes(remarks, "Values left out, as too rare, too extreme or no number")
     return evidence, views
 
 
@@ -99,7 +101,7 @@ def _link(
     dataset: Dataset, labelled: Labelled, settings: LocalizationSettings, notes: list[str]
 ) -> tuple[Graph | None, ViewMaker]:
     """The graph to store, and what makes its view."""
-    records, classes, targets = labelled
+    records, classes, targets, _ = labelled
     if not (dataset.edges or any(record.interactions for record in records)):
         return None, lambda known: {}
     if self_edges := sum(np.count_nonzero(edges.ends[:, 0] == edges.ends[:, 1]) for edges in dataset.edges):
@@ -127,7 +129,7 @@ def _compare(
     """The proteins to store, and what adds their locations to the sequence view of their homologues."""
     if settings.parameters_only or SEQUENCE not in views:
         return None, lambda known: {}
-    records, _, targets = labelled
+    records, _, targets, _ = labelled
     rows = np.flatnonzero(views[SEQUENCE].present)
     rows = rows[:: len(rows) // MOST_PROTEINS + 1]
     homologues = Homologues(

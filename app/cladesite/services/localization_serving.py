@@ -1,30 +1,51 @@
 """Using a localization model: on a request's records, on files, and to measure it."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Literal, NotRequired
 
 import orjson
-from pydantic import ConfigDict, Field, with_config
+from pydantic import BeforeValidator, ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
-from cladesite.errors import DataError, LimitError, listing
+from cladesite.errors import DataError, LimitError, UsageError, listing
 from cladesite.formats.tsv import write_tsv
-from cladesite.progress import Progress, portion
+from cladesite.progress import Progress
+from cladesite.services.localization_starters import (
+    GENE_STARTER,
+    SEQUENCE_STARTER,
+    answer_records,
+    fitting_starters,
+)
 from cladesite.services.localization_training import LabelledFiles, RecordFiles
 from cladesite.services.models import Loaded, Models
 from cladesite.services.tasks import InputFile, Options, Outcome, OutputTask
 
 if TYPE_CHECKING:
     from cladesite.localization.model import LocalizationModel
-    from cladesite.localization.records import Dataset, Record
+    from cladesite.localization.records import Dataset
 
-GENE_STARTER, SEQUENCE_STARTER = "yeast-genes", "proteins"
 MAX_RECORDS = 200_000
 MAX_EXPLAINED_RECORDS = 10_000
+MAX_EXPLAINED_PARTNERS = 30_000
+MAX_ENTRIES = 20_000
+"""Of one record's attributes, or of its interactions."""
 
 Text = Annotated[str, Field(max_length=10_000)]
 Value = Text | int | float | bool | None
 Name = Annotated[Text, Field(coerce_numbers_to_str=True)]
+
+
+def _at_most(keys: int) -> BeforeValidator:
+    """Pydantic describes every faulty key, which for a million of them takes gigabytes."""
+
+    def check(value: Any) -> Any:
+        if isinstance(value, dict) and len(value) > keys:
+            raise ValueError(f"{len(value):,} keys are past the limit of {keys:,}")
+        return value
+
+    return BeforeValidator(check)
+
+
+UpToFirstFault = Field(fail_fast=True, max_length=MAX_ENTRIES)
 
 
 @with_config(Options.model_config)
@@ -32,14 +53,14 @@ class RequestInteraction(TypedDict):
     partner: Name
     type: NotRequired[Text | None]
     weight: NotRequired[float | None]
-    localization: NotRequired[Text | list[Text] | None]
+    localization: NotRequired[Text | Annotated[list[Text], UpToFirstFault] | None]
 
 
 @with_config(Options.model_config)
 class RequestRecord(TypedDict, total=False):
     id: Name
-    attributes: dict[Text, Value | list[Value]]
-    interactions: list[RequestInteraction]
+    attributes: Annotated[dict[Text, Value | Annotated[list[Value], UpToFirstFault]], _at_most(MAX_ENTRIES)]
+    interactions: Annotated[list[Annotated[RequestInteraction, _at_most(100)]], UpToFirstFault]
     sequence: str | None
 
 
@@ -64,53 +85,58 @@ class LocalizationQuery(Options):
         }
     )
 
-    records: list[RequestRecord] = Field(min_length=1, max_length=MAX_RECORDS)
-    model: str | None = Field(None, description="By default, the starter that fits the records.")
+    records: list[Annotated[RequestRecord, _at_most(100)]] = Field(
+        min_length=1, max_length=MAX_RECORDS, fail_fast=True
+    )
+    model: str | None = Field(None, description="By default, the starter that fits each record.")
     explain: bool = Field(False, description="Add each view's vote, and the evidence that mattered.")
 
     def answer(self, models: Models) -> dict[str, Any]:
-        from cladesite.localization.answers import json_pieces, results
+        from cladesite.localization.answers import json_pieces
+        from cladesite.localization.records import sequence_notes
         from cladesite.localization.requests import to_record
 
-        if self.explain and len(self.records) > MAX_EXPLAINED_RECORDS:
+        partners = sum(len(entry.get("interactions", ())) for entry in self.records)
+        if self.explain and (len(self.records) > MAX_EXPLAINED_RECORDS or partners > MAX_EXPLAINED_PARTNERS):
             raise LimitError(
-                f"A request may ask the reasons for {MAX_EXPLAINED_RECORDS:,} records; use a job."
+                f"A request may ask the reasons for {MAX_EXPLAINED_RECORDS:,} records, with "
+                f"{MAX_EXPLAINED_PARTNERS:,} interactions in all; use a job."
             )
         records = [to_record(number, **entry) for number, entry in enumerate(self.records, 1)]
-        version, model = models.localization(self.model or fitting_starter(models, records))
-        predictions = model.predict(records)
-        listed = orjson.Fragment(b"".join(json_pieces(results(model, records, predictions, self.explain))))
-        return {"model": version.label, "results": listed, "notes": predictions.notes}
-
-
-def fitting_starter(models: Models, records: Sequence["Record"]) -> str:
-    """The one that reads sequences, unless there are none, or the records have the other's evidence too."""
-    if not any(record.sequence for record in records):
-        return GENE_STARTER
-    if any(each.localization for record in records for each in record.interactions):
-        return GENE_STARTER
-    columns = {name for record in records for name in record.attributes}
-    encoder = models.localization(GENE_STARTER).model.evidence.attributes if columns else None
-    return GENE_STARTER if encoder and any(map(encoder.find, columns)) else SEQUENCE_STARTER
+        notes = sequence_notes(records, "The request")
+        chosen = (
+            [self.model] * len(records) if self.model else fitting_starters(models, records, GENE_STARTER)
+        )
+        loaded = {name: models.localization(name) for name in dict.fromkeys(chosen)}
+        answers, remarks, summaries = answer_records(loaded, chosen, records, self.explain)
+        return {
+            "model": loaded[chosen[0]].version.label,
+            "results": orjson.Fragment(b"".join(json_pieces(answers))),
+            "notes": notes + remarks + (summaries if len(loaded) > 1 else []),
+        }
 
 
 class _ReadsForModel(RecordFiles):
     model: str | None = None
 
-    def load(self, models: Models, labelled: bool) -> tuple["Loaded[LocalizationModel]", "Dataset"]:
-        """The model with the files' interactions added, and the records read as its own were."""
+    def load(
+        self, models: Models, labelled: bool
+    ) -> tuple[dict[str, "Loaded[LocalizationModel]"], list[str], "Dataset"]:
+        """The models with the files' interactions added, the one chosen for each record, and the records."""
         from cladesite.formats.proteins import is_fasta
         from cladesite.localization.loading import load_dataset
 
-        sources = self.sources()
         guess = self.model or (SEQUENCE_STARTER if is_fasta(self.records) else GENE_STARTER)
-        loaded = models.localization(guess)
-        dataset = load_dataset(sources, loaded.model.layout, labelled)
-        if not self.model and guess == GENE_STARTER:
-            loaded = models.localization(fitting_starter(models, dataset.records))
-        loaded = loaded._replace(model=loaded.model.with_edges(dataset.edges))
-        _check_fit(loaded, dataset)
-        return loaded, dataset
+        loaded = {guess: models.localization(guess)}
+        dataset = load_dataset(self.sources(), loaded[guess].model.layout, labelled)
+        chosen = [guess] * len(dataset.records)
+        if not self.model and guess == GENE_STARTER and (self.sequences or dataset.layout.sequence):
+            chosen = fitting_starters(models, dataset.records, SEQUENCE_STARTER)
+            loaded = {name: models.localization(name) for name in dict.fromkeys(chosen)}
+        for name, each in loaded.items():
+            loaded[name] = each._replace(model=each.model.with_edges(dataset.edges))
+            _check_fit(loaded[name], dataset)
+        return loaded, chosen, dataset
 
 
 def _check_fit(loaded: "Loaded[LocalizationModel]", dataset: "Dataset") -> None:
@@ -157,19 +183,16 @@ class Localize(_ReadsForModel, OutputTask):
         return f"localizations.{self.format}"
 
     def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
-        from cladesite.localization.answers import json_pieces, results, table_lines
+        from cladesite.localization.answers import json_pieces, table_lines
 
-        (version, model), dataset = self.load(models, labelled=False)
-        predicted = 0.1 if self.explain else 1
-        predictions = model.predict(dataset.records, portion(progress, 0, predicted))
-        answers = results(model, dataset.records, predictions, self.explain, portion(progress, predicted, 1))
+        loaded, chosen, dataset = self.load(models, labelled=False)
+        answers, notes, summaries = answer_records(loaded, chosen, dataset.records, self.explain, progress)
+        used = [each.model for each in loaded.values()]
         output.writelines(
-            json_pieces(answers) if self.format == "json" else table_lines(model, answers, self.explain)
+            json_pieces(answers) if self.format == "json" else table_lines(used, answers, self.explain)
         )
-        uncertain = predictions.uncertain
-        summary = f"{version} answered for {len(uncertain):,} records; uncertain: {uncertain.sum():,}."
-        notes = [*dataset.notes, *predictions.notes, summary]
-        return Outcome.model_validate({"model": version.label, "notes": notes})
+        label = loaded[chosen[0]].version.label
+        return Outcome.model_validate({"model": label, "notes": dataset.notes + notes + summaries})
 
 
 class EvaluateLocalization(_ReadsForModel, LabelledFiles, OutputTask):
@@ -190,7 +213,12 @@ class EvaluateLocalization(_ReadsForModel, LabelledFiles, OutputTask):
     def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
         from cladesite.localization.assessment import evaluate
 
-        (version, model), dataset = self.load(models, labelled=not self.key)
+        loaded, chosen, dataset = self.load(models, labelled=not self.key)
+        if len(loaded) > 1:
+            raise UsageError(
+                f"The records fit different starters ({listing(loaded)}). Choose one with --model."
+            )
+        version, model = loaded[chosen[0]]
         assessment = evaluate(model, dataset, progress)
         write_tsv(rows := assessment.rows(self.against), output)
         figures = {"rows": rows, "classes": model.classes, "metrics": assessment.summary()}

@@ -1,11 +1,9 @@
-"""Every learner by its name, and every kind of fitted predictor by the name that it is stored under."""
+"""Every learner by its name."""
 
-from collections.abc import Callable
 from functools import partial
 
 from cladesite.stacking import generalizers
-from cladesite.stacking.examples import Learner, Predictor
-from cladesite.stacking.forest import Forest
+from cladesite.stacking.examples import Learner
 from cladesite.stacking.learners import linear, perceptron, similarity, trees
 from cladesite.stacking.paper import matching, network, tree
 from cladesite.stacking.plan import GeneralizerName, LearnerName
@@ -33,22 +31,4 @@ GENERALIZERS: dict[GeneralizerName, Learner] = {
     "tree": tree.fit_tree,
     "bayes": generalizers.fit_bayes,
     "pruned-bayes": partial(generalizers.fit_bayes, least_support=generalizers.LEAST_SUPPORT),
-}
-
-PREDICTORS: dict[str, Callable[..., Predictor]] = {
-    predictor.__name__: predictor
-    for predictor in (
-        Forest,
-        generalizers.LogLinear,
-        generalizers.MajorityVote,
-        generalizers.Marginals,
-        generalizers.Mixture,
-        linear.Linear,
-        matching.NearestMatch,
-        network.OneUnitNetwork,
-        perceptron.Perceptron,
-        similarity.KernelRidge,
-        similarity.Neighbours,
-        trees.BoostedForest,
-    )
 }

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cladesite.compiled import kernel
+from cladesite.modelfile.checks import indices
 
 LEAF = -1
 _BLOCK = 128
@@ -92,6 +93,16 @@ class Forest:
             for output, nodes in enumerate(predictor.nodes for predictor in step)
         ]
         return cls.of_trees(trees, estimator._baseline_prediction)
+
+    def check_indices(self, inputs: int) -> None:
+        """Every path must lead forward to a leaf, and stay within the arrays."""
+        nodes, inner = len(self.features), self.features != LEAF
+        indices(self.roots, "a tree's root", (None,), nodes)
+        indices(self.features, "a tree's feature", (None,), inputs, LEAF)
+        indices(self.steps[inner], "a tree's step", (None, 2), nodes, 1)
+        indices(self.steps[inner] + np.flatnonzero(inner)[:, None], "a tree's child", (None, 2), nodes)
+        indices(self.steps[~inner], "a tree's leaf", (None, 2), len(self.values))
+        indices(self.first_outputs, "a tree's class", (None,), len(self.baseline) - self.values.shape[1] + 1)
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         """(rows, outputs): the baseline plus what every tree adds."""

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cladesite.modelfile import Arrays
+from cladesite.modelfile.checks import numbers
+
 
 @dataclass(frozen=True)
 class Scaler:
@@ -19,6 +22,11 @@ class Scaler:
         # The mean distance yields less to outliers than the standard deviation, and is 0 only for a constant.
         spread = np.nanmean(np.abs(values - centre), 0)
         return cls(centre, np.where(spread > 0, 2 * np.maximum(spread, np.nanstd(values - centre, 0) / 3), 1))
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, width: int) -> "Scaler":
+        centre = numbers(arrays["centre"], "a scaler's centre", (width,))
+        return cls(centre, numbers(arrays["spread"], "a scaler's spread", (width,), low=1e-300))
 
     def transform(self, values: np.ndarray) -> np.ndarray:
         return 1.5 * np.arcsinh(((values - self.centre) / self.spread).clip(-100, 100).astype(np.float32))

@@ -1,7 +1,7 @@
 """A fitted stack: how it predicts, and how it is stored."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import compress
@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from cladesite.modelfile import Arrays, nested, prefixed
-from cladesite.stacking.catalogue import PREDICTORS
+from cladesite.modelfile.checks import indices
 from cladesite.stacking.examples import Predictor
 from cladesite.stacking.generalizers import member_weights, votes
 from cladesite.stacking.plan import GeneralizerName, Level0, Plan
+from cladesite.stacking.storage import floats, load_predictor, store_predictor
 from cladesite.stacking.views import Views, having, side_by_side
 
 STACK = "stack"
@@ -31,7 +32,8 @@ class FittedMember:
     predictor: Predictor
 
     def predict(self, features: np.ndarray) -> np.ndarray:
-        chosen = features if len(self.columns) == features.shape[1] else features.take(self.columns, axis=1)
+        reads_all = np.array_equal(self.columns, np.arange(features.shape[1]))
+        chosen = features if reads_all else features.take(self.columns, axis=1)
         chunks = range(0, len(chosen), _CHUNK_ROWS)
         return np.concatenate(
             [self.predictor.predict(chosen[row : row + _CHUNK_ROWS] * self.scales) for row in chunks]
@@ -140,8 +142,9 @@ class Stack:
         arrays = {"prior": self.prior}
 
         def store(place: str, predictor: Predictor) -> str:
-            arrays.update(prefixed(place, vars(predictor)))
-            return type(predictor).__name__
+            kind, own = store_predictor(predictor)
+            arrays.update(prefixed(place, own))
+            return kind
 
         for name, member in self.members.items():
             arrays |= {f"columns/{name}": member.columns, f"scales/{name}": member.scales}
@@ -159,21 +162,32 @@ class Stack:
         return structure, arrays
 
     @classmethod
-    def from_stored(cls, structure: dict[str, Any], arrays: Arrays) -> "Stack":
-        def restore(place: str, kind: str) -> Predictor:
-            return PREDICTORS[kind](**nested(place, arrays))
+    def from_stored(
+        cls, structure: dict[str, Any], arrays: Arrays, widths: Mapping[str, int], classes: int
+    ) -> "Stack":
+        """Raises a ValueError unless the arrays fit views of these `widths`, and so many classes."""
+
+        def load(place: str, kind: str, inputs: int) -> Predictor:
+            return load_predictor(kind, nested(place, arrays), inputs, classes)
 
         planned = tuple(
             Level0(each["learner"], tuple(each["views"])) for each in structure["plan"]["members"]
         )
-        members = {
-            name: FittedMember(arrays[f"columns/{name}"], arrays[f"scales/{name}"], restore(name, kind))
-            for name, kind in structure["members"].items()
-        }
-        combiners = [
-            Combiner(
-                tuple(each["views"]), {n: restore(f"{place}/{n}", k) for n, k in each["predictors"].items()}
+        plan = Plan(**structure["plan"] | {"members": planned})
+        members = {}
+        for member in planned:
+            name, width = member.name, sum(widths[view] for view in member.views)
+            columns = indices(arrays[f"columns/{name}"], f"the columns of {name}", (None,), width)
+            scales = floats(arrays[f"scales/{name}"], f"the scales of {name}", columns.shape, low=0)
+            members[name] = FittedMember(
+                columns, scales, load(name, structure["members"][name], len(columns))
             )
-            for place, each in enumerate(structure["combiners"])
-        ]
-        return cls(Plan(**structure["plan"] | {"members": planned}), members, combiners, arrays["prior"])
+        combiners = []
+        for place, each in enumerate(structure["combiners"]):
+            views = tuple(each["views"])
+            predictors = {
+                name: load(f"{place}/{name}", each["predictors"][name], len(sources) * classes)
+                for name, _, sources in upper_members(plan, views)
+            }
+            combiners.append(Combiner(views, predictors))
+        return cls(plan, members, combiners, floats(arrays["prior"], "the prior", (classes,), 0, 1))

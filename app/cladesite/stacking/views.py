@@ -15,6 +15,8 @@ class View(NamedTuple):
     """As in `Examples`; by default each column is its own."""
     trust: np.ndarray | None = None
     """Below 1 where features are estimates: the answer then moves that much less far from the prior."""
+    unfamiliar: np.ndarray | None = None
+    """The rows that are unlike any in training, whose probabilities are therefore not calibrated."""
 
 
 Views = Mapping[str, View]

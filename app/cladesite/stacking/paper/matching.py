@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cladesite.modelfile.checks import indices
 from cladesite.stacking.examples import Examples, normalised
 from cladesite.stacking.paper.attributes import paper_attributes
 
@@ -15,6 +16,10 @@ class NearestMatch:
     attribute_starts: np.ndarray
     targets: np.ndarray
     prior: np.ndarray
+
+    def check_indices(self, inputs: int) -> None:
+        indices(np.diff([*self.attribute_starts, inputs]), "an attribute's width", (None,), inputs + 1, 1)
+        indices(self.attribute_starts[:1], "the first attribute's start", (1,), 1)
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         """Of the classes of equally near rows, the one that was commonest before any sampling wins."""

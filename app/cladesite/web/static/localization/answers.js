@@ -44,10 +44,10 @@ function verdict(result) {
     result.id,
     { tools: doubt(result) },
     h("p.verdict", locations(result), h("small", percent(result.probability))),
-    result.uncertain && hint("The evidence is too thin to rely on this answer."),
+    result.uncertain && hint("The evidence is too thin, or too unlike the training records, to rely on this answer."),
     bars(ranked),
     rest.length > 0 && disclosure(counted(rest.length, "less likely location"), bars(rest)),
-    unknown && hint(`Never seen in training, and passed over: ${unknown}.`),
+    unknown && hint(`Unlike anything in training, and passed over: ${unknown}.`),
   );
   return h("div.pair", probabilities, result.reasons && reasons(result));
 }

@@ -1,0 +1,94 @@
+"""The arrays of each kind of fitted predictor, and the checks that they must pass as a model loads."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from cladesite.modelfile import Arrays, checks
+from cladesite.stacking import generalizers
+from cladesite.stacking.examples import Predictor
+from cladesite.stacking.forest import Forest
+from cladesite.stacking.learners import linear, perceptron, similarity, trees
+from cladesite.stacking.paper import matching, network
+
+_FOREST = {
+    "roots": "trees",
+    "first_outputs": "trees",
+    "features": "nodes",
+    "thresholds": "nodes",
+    "steps": "nodes 2",
+    "values": "leaves classes",
+    "baseline": "classes",
+}
+_ROWS = {"stored": "inputs rows", "lengths": "rows"}
+KINDS: dict[str, tuple[Callable[..., Predictor], dict[str, str]]] = {
+    "Linear": (linear.Linear, {"weights": "inputs classes", "bias": "classes"}),
+    "Perceptron": (
+        perceptron.Perceptron,
+        {
+            "hidden": "inputs units",
+            "hidden_bias": "units",
+            "output": "units classes",
+            "output_bias": "classes",
+        },
+    ),
+    "KernelRidge": (
+        similarity.KernelRidge,
+        _ROWS | {"decay": "", "coefficients": "rows classes", "bias": "classes"},
+    ),
+    "Neighbours": (similarity.Neighbours, _ROWS | {"targets": "rows classes", "prior": "classes"}),
+    "Forest": (Forest, _FOREST),
+    "BoostedForest": (trees.BoostedForest, _FOREST | {"values": "leaves 1"}),
+    "NearestMatch": (
+        matching.NearestMatch,
+        {
+            "stored": "inputs rows",
+            "attribute_starts": "attributes",
+            "targets": "rows classes",
+            "prior": "classes",
+        },
+    ),
+    "OneUnitNetwork": (network.OneUnitNetwork, {"inputs": "inputs+1", "outputs": "2 classes-1"}),
+    "Mixture": (generalizers.Mixture, {"member_weights": "members"}),
+    "MajorityVote": (generalizers.MajorityVote, {"prior": "classes"}),
+    "LogLinear": (generalizers.LogLinear, {"member_weights": "members", "bias": "classes"}),
+    "Marginals": (generalizers.Marginals, {"slopes": "classes", "intercepts": "classes"}),
+}
+"""By stored name: the class, and the stored name and axes of each of its fields, in their order."""
+_INDICES = ("roots", "first_outputs", "features", "steps", "attribute_starts")
+_NEVER_NEGATIVE = ("lengths", "decay", "targets", "prior", "member_weights")
+
+
+def store_predictor(predictor: Predictor) -> tuple[str, Arrays]:
+    kind = next(kind for kind, (build, _) in KINDS.items() if build is type(predictor))
+    return kind, dict(zip(KINDS[kind][1], vars(predictor).values(), strict=True))
+
+
+def load_predictor(kind: str, arrays: Arrays, inputs: int, classes: int) -> Predictor:
+    """Raises a ValueError unless the arrays make a predictor from so many inputs to so many classes."""
+    build, axes_by_name = KINDS[kind]
+    sizes = {"inputs": inputs, "classes": classes, "members": inputs // classes, "1": 1, "2": 2}
+    sizes |= {"inputs+1": inputs + 1, "classes-1": classes - 1}
+    fields = []
+    for name, axes in axes_by_name.items():
+        array, label = arrays[name], f"{name} of a {kind}"
+        for axis, size in zip(axes.split(), array.shape, strict=False):
+            sizes.setdefault(axis, max(size, 1))  # The first array with an axis sets its length.
+        shape = tuple(map(sizes.get, axes.split()))
+        if name in _INDICES:
+            fields.append(checks.indices(array, label, shape, 2**31, lowest=-1).astype(np.int32))
+        else:
+            fields.append(floats(array, label, shape, low=0 if name in _NEVER_NEGATIVE else -np.inf))
+    predictor = build(*fields)
+    if isinstance(predictor, Forest | matching.NearestMatch):
+        predictor.check_indices(inputs)
+    return predictor
+
+
+def floats(
+    array: np.ndarray, name: str, shape: checks.Shape, low: float = -np.inf, high: float = np.inf
+) -> np.ndarray:
+    """Finite numbers in single or double precision, which are the kinds that kernels are compiled for."""
+    if array.dtype not in (np.float32, np.float64):
+        raise ValueError(f"{name} holds values of type {array.dtype}")
+    return checks.numbers(array, name, shape, low, high)
