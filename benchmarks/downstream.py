@@ -32,6 +32,8 @@ AUGUSTUS_SPECIES = {
 """AUGUSTUS is slow, so it gets only the four smallest test parts."""
 ORGANISMS = [*AUGUSTUS_SPECIES, "Schizosaccharomyces_pombe", "Zymoseptoria_tritici"]
 READ_ERRORS, PROTEIN_CHANGES = 0.12, 0.3
+MINIMAP2_WEIGHTS = "--spsc-scale=0.35 --spsc0=2"
+"""As the walk-through advises."""
 
 Introns = set[tuple[str, int, int]]
 
@@ -95,7 +97,7 @@ def minimap2(organism: Organism) -> Iterator[Introns]:
     """Each transcript is one long read with simulated errors."""
     messages = [organism.spliced(gene.contig, gene.strand, list(gene.exons)) for gene in organism.genes]
     reads = organism.write_queries(messages, "ACGT", READ_ERRORS, indel_share=0.6)
-    for options in "", f"--spsc={organism.scan('spsc')}":
+    for options in "", f"--spsc={organism.scan('spsc')} {MINIMAP2_WEIGHTS}":
         organism.run.run(f"minimap2 -t1 -cx splice --secondary=no {options} genome.fa {reads}", "reads.paf")
         found = set()
         for line in (organism.run.folder / "reads.paf").read_text().splitlines():
@@ -117,7 +119,7 @@ def miniprot(organism: Organism) -> Iterator[Introns]:
             codons = organism.spliced(contig, strand, parts)[phase:]
             proteins.append(translate(codons[: len(codons) // 3 * 3]).rstrip("*"))
     queries = organism.write_queries(proteins, "ACDEFGHIKLMNPQRSTVWY", PROTEIN_CHANGES, indel_share=0.05)
-    for options in "", f"-j2 --spsc={organism.scan('spsc')}":
+    for options in "", f"--spsc={organism.scan('spsc')}":
         organism.run.run(f"miniprot -t1 -G20k -N0 --gff {options} genome.fa {queries}", "proteins.gff")
         yield introns_in(organism.run.folder / "proteins.gff")
 

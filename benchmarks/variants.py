@@ -1,6 +1,6 @@
-"""Variant scoring: agreement with Vex-seq's measurements, and speed on a whole-genome VCF.
+"""Variant scoring: destroyed donors, two assays, beta-globin, and speed on a whole-genome VCF.
 
-python -m benchmarks.variants [vexseq] [speed]
+python -m benchmarks.variants [donors] [mfass] [globin] [vexseq] [speed]
 """
 
 import csv
@@ -12,13 +12,97 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.metrics import average_precision_score
 
 from benchmarks.commands import Bench, bench, real_dna, write_fasta
 from benchmarks.common import SHARED, print_table
 from cladesite.evaluation.intervals import bootstrap_interval
 from cladesite.example.genomes import reverse_complement
+from cladesite.formats.vcf import INFO, read_vcf
+from cladesite.services.splice_serving import EXAMPLE_SEQUENCES
+from cladesite.splice import dna
+from cladesite.splice.loading import load_genome
 
 VARIANTS, GENOME_BASES = 500_000, 50_000_000
+CHROMOSOMES = SHARED / "data/chromosomes"
+
+
+def changes(run: Bench, vcf: object, genome: object, annotation: object = None) -> np.ndarray:
+    """Each allele's DS_AG, DS_DG, DS_AL and DS_DL; an allele with no score counts as no change."""
+    options = f"--annotation '{annotation}'" if annotation else ""
+    run.cladesite(
+        f"variants '{vcf}' --genome '{genome}' --organism Homo_sapiens --format tsv -o out {options}"
+    )
+    with (run.folder / "out").open() as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    print(f"Scored {sum(not row['reason'] for row in rows):,} of {len(rows):,}.", file=sys.stderr)
+    return np.array([[float(row[f"DS_{event}"] or 0) for event in ("AG", "DG", "AL", "DL")] for row in rows])
+
+
+def donors(run: Bench, part: str = "test") -> None:
+    """G to A at the first base of every annotated intron, and as a control at as many other GTs."""
+    fasta = CHROMOSOMES / part / "Homo_sapiens.fa.gz"
+    genome = load_genome("human", fasta, fasta.with_name("Homo_sapiens.gff3.gz"))
+    (name,), (codes,) = genome.names, genome.contigs
+    real = sorted(
+        {(i.start + 1, "G", "A") if i.strand == dna.PLUS else (i.stop, "C", "T") for i in genome.introns}
+    )
+    others = np.setdiff1d(
+        np.flatnonzero((codes[:-1] == dna.G) & (codes[1:] == dna.T)) + 1, [r[0] for r in real]
+    )
+    controls = [(at, "G", "A") for at in np.random.default_rng(0).choice(others, len(real), replace=False)]
+    rows = (f"{name}\t{at}\t.\t{ref}\t{alt}\n" for at, ref, alt in real + controls)
+    (run.folder / "donors.vcf").write_text("".join(rows))
+    lost = changes(run, "donors.vcf", fasta)[:, -1].reshape(2, -1)
+    print_table(
+        [f"Chromosome {name}, no annotation", "Variants", "DS_DL of 0.5 or more", "under 0.2"],
+        (
+            (title, f"{len(own):,}", f"{(own >= 0.5).mean():.2%}", f"{(own < 0.2).mean():.2%}")
+            for title, own in zip(["Annotated donors", "Other GTs"], lost, strict=True)
+        ),
+    )
+
+
+def mfass(run: Bench) -> None:
+    vcf = SHARED / "data/splice/variants/mfass.vcf.gz"
+    for suffix in "fa.gz", "gff3.gz":
+        parts = (CHROMOSOMES / part / f"Homo_sapiens.{suffix}" for part in ("train", "test"))
+        (run.folder / f"human.{suffix}").write_bytes(b"".join(map(Path.read_bytes, parts)))
+    infos = [dict(item.split("=") for item in row[INFO].split(";")) for row in read_vcf(vcf).rows]
+    disrupting = np.array([info["DISRUPTING"] == "1" for info in infos])
+    predictions = {
+        "cladesite, annotated": changes(run, vcf, "human.fa.gz", "human.gff3.gz").max(axis=1),
+        "cladesite, no annotation": changes(run, vcf, "human.fa.gz").max(axis=1),
+    }
+    for peer in "SpliceAI", "Pangolin":
+        predictions[f"{peer}, as published"] = np.abs([float(info[peer.upper()]) for info in infos])
+
+    def precision(scores: np.ndarray) -> str:
+        interval = bootstrap_interval(
+            lambda rows: average_precision_score(disrupting[rows], scores[rows]), len(infos)
+        )
+        return f"{interval:.3f}"
+
+    header = [f"MFASS, {len(infos):,} variants", "Average precision (95% interval)"]
+    print_table(header, ((name, precision(scores)) for name, scores in predictions.items()))
+
+
+def globin(run: Bench) -> None:
+    """Two alleles that cause beta-thalassaemia: one destroys a donor, and one creates an acceptor."""
+    letters = EXAMPLE_SEQUENCES[0]["sequence"]
+    write_fasta(run.folder / "hbb.fa", [("HBB", [letters.encode()])])
+    (run.folder / "hbb.vcf").write_text("HBB\t93\t.\tG\tA\nHBB\t202\t.\tG\tA\n")
+    (run.folder / "hbb.gtf").write_text(
+        "".join(f"HBB\t.\texon\t{a}\t{b}\t.\t+\t.\tParent=HBB\n" for a, b in [(1, 92), (223, 445)])
+    )
+    bare, annotated = (changes(run, "hbb.vcf", "hbb.fa", genes).round(2) for genes in (None, "hbb.gtf"))
+    print_table(
+        ["HBB", "no annotation", "annotated"],
+        [
+            ("IVS1+1 G>A, DS_DL", bare[0, -1], annotated[0, -1]),
+            ("IVS1-110 G>A, DS_AG", bare[1, 0], annotated[1, 0]),
+        ],
+    )
 
 
 class Minigene(NamedTuple):
@@ -37,30 +121,23 @@ def minigenes(split: str) -> Iterator[Minigene]:
             letters, start, stop = row["ref_seq"], int(row["exon_start0"]), int(row["exon_end0"])
             if row["strand"] == "-":
                 letters, start, stop = reverse_complement(letters), len(letters) - stop, len(letters) - start
+            # The flanking exons lie outside the sequence. One base and a splice motif stand in for each.
+            left, right = ("AGT", "AGA") if row["strand"] == "+" else ("TCT", "ACT")
+            letters, start, stop = left + letters + right, start + len(left), stop + len(left)
             at = int(row["pos_hg19"]) - int(row["exon_start_hg19"]) + start
             if row["split"] == split:
                 yield Minigene(f"m{number}", letters, (start, stop), at, row)
 
 
 def cladesite_changes(run: Bench, genes: list[Minigene], annotated: bool) -> list[float]:
-    """The larger gain minus the larger loss; an allele with no score counts as no change."""
+    """The larger gain minus the larger loss."""
     write_fasta(run.folder / "exons.fa", ((gene.name, [gene.letters.encode()]) for gene in genes))
     with (run.folder / "exons.vcf").open("w") as vcf, (run.folder / "exons.gtf").open("w") as gtf:
         for name, letters, (start, stop), at, row in genes:
             print(name, at + 1, name, row["ref"], row["alt"], sep="\t", file=vcf)
-            # The flanking exons lie outside the sequence; one base at each end stands in for them.
             for first, last in (1, 1), (start + 1, stop), (len(letters), len(letters)):
                 gtf.write(f"{name}\t.\texon\t{first}\t{last}\t.\t{row['strand']}\t.\tParent={name}\n")
-    annotation = "--annotation exons.gtf" if annotated else ""
-    run.cladesite(
-        f"variants exons.vcf --genome exons.fa --organism Homo_sapiens --format tsv -o out {annotation}"
-    )
-    with (run.folder / "out").open() as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
-    print(f"Scored {sum(not row['reason'] for row in rows):,} of {len(rows):,}.", file=sys.stderr)
-    scores = np.array(
-        [[float(row[f"DS_{event}"] or 0) for event in ("AG", "DG", "AL", "DL")] for row in rows]
-    )
+    scores = changes(run, "exons.vcf", "exons.fa", "exons.gtf" if annotated else None)
     return list(scores[:, :2].max(axis=1) - scores[:, 2:].max(axis=1))
 
 
@@ -122,14 +199,26 @@ def write_vcf(path: Path, letters: bytes, count: int) -> None:
             file.write(f"chr1\t{at + 1}\t.\t{ref}\t{alt}\t50\tPASS\tAC=1;AN=2;DP=31\tGT:DP:GQ\t0/1:31:99\n")
 
 
+def write_genes(path: Path, letters: bytes) -> None:
+    """A gene of nine exons every 10 kb, with a real GT and AG at the ends of each intron."""
+    with path.open("w") as file:
+        for start in range(0, len(letters) - 10_000, 10_000):
+            starts = [
+                start,
+                *(letters.find(b"AG", at, at + 150) + 2 for at in range(start + 1000, start + 9000, 1000)),
+            ]
+            stops = [letters.find(b"GT", at, at + 500) for at in range(start + 200, start + 9000, 1000)]
+            if min(starts[1:] + stops) > start + 1:
+                sizes = ",".join(str(stop - first) for first, stop in zip(starts, stops, strict=True))
+                offsets = ",".join(str(first - start) for first in starts)
+                file.write(f"chr1\t{start}\t{stops[-1]}\tg{start}\t0\t+\t0\t0\t0\t9\t{sizes}\t{offsets}\n")
+
+
 def speed(run: Bench) -> None:
     letters = b"".join(real_dna(GENOME_BASES))
     write_fasta(run.folder / "genome.fa", [("chr1", [letters])])
     write_vcf(run.folder / "calls.vcf", letters, VARIANTS)
-    with (run.folder / "genes.bed").open("w") as file:
-        for start in range(0, len(letters) - 9000, 10_000):
-            blocks = f"9\t{'200,' * 9}\t{','.join(map(str, range(0, 9000, 1000)))}"
-            file.write(f"chr1\t{start}\t{start + 8200}\tg{start}\t0\t+\t0\t0\t0\t{blocks}\n")
+    write_genes(run.folder / "genes.bed", letters.upper())
     (run.folder / "one.vcf").write_text(f"chr1\t1\t.\t{chr(letters[0])}\tTT\n")
     run.cladesite("variants one.vcf --genome genome.fa -o out")  # Compiles the kernels.
 
@@ -149,5 +238,6 @@ def speed(run: Bench) -> None:
 
 if __name__ == "__main__":
     with bench() as run:
-        for part in sys.argv[1:] or ["vexseq", "speed"]:
-            {"vexseq": vexseq, "speed": speed}[part](run)
+        parts = {part.__name__: part for part in (donors, mfass, globin, vexseq, speed)}
+        for name in sys.argv[1:] or parts:
+            parts[name](run)

@@ -221,6 +221,11 @@ def test_rows_with_a_placeholder_id_are_never_joined(load, placeholder):
     assert "Left out: rows whose transcript id is missing or a placeholder (4)." in genome.notes
 
 
+def test_an_odd_intron_that_holds_another_isoform_splits_nothing(load):
+    text = locus(0, "Parent=a;gene=g") + locus(100, "Parent=a;gene=g") + locus(50, "Parent=b;gene=g")
+    assert [len(transcript.exons) for transcript in load(text, LOCUS * 3).transcripts] == [4, 2]
+
+
 def test_masked_introns_do_not_speak_against_the_assembly(load):
     text = "".join(locus(50 * n, f"Parent=t{n}") for n in range(5))
     assert load(text, LOCUS + LOCUS.replace(INTRON, "N" * 20) * 4).introns == [Intron(0, dna.PLUS, 6, 26)]

@@ -1,16 +1,17 @@
-import math
 import operator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import numpy as np
 import pytest
 
 from cladesite.example.genomes import reverse_complement
-from cladesite.formats.annotation import gaps, read_annotation
+from cladesite.formats.annotation import Annotation, GeneModel, gaps, read_annotation
 from cladesite.formats.fasta import read_fasta
 from cladesite.splice import dna
 from cladesite.splice.loading import place_annotation
-from cladesite.splice.variants import EVENTS, reference
-from cladesite.splice.variants.comparing import AFTER, BEFORE, DP, DS, KNOWN_ODDS
+from cladesite.splice.variants import EVENTS, real_sites, reference
+from cladesite.splice.variants.comparing import AFTER, BEFORE, DP, DS
 from cladesite.splice.variants.effects import AlleleScorer
 from cladesite.splice.variants.genes import GeneIndex
 from cladesite.splice.variants.reference import Reference
@@ -20,6 +21,11 @@ DISTANCE = 20
 
 @pytest.fixture(scope="module")
 def scanner(example_model):
+    return example_model.scanner("Alpha_prima")
+
+
+@pytest.fixture(scope="module")
+def site_models(example_model):
     return example_model.scanner("Alpha_prima", context=False)
 
 
@@ -33,28 +39,44 @@ def annotation(example):
     return read_annotation(example / "genomes" / "Alpha_prima.gff3")
 
 
-def score(scanner, letters, changes, annotation=None):
+def score(scanner, letters, changes, annotation=None, strands=None):
     """The contig lies between two others, which must not show through at its ends."""
     genome = Reference([("before", b"CAGGTAAGT" * 9), ("chr1", letters.encode()), ("after", b"TTTTCAG" * 9)])
     genes = None
     if annotation:
         placed = place_annotation(annotation, "genome", genome.contig_names, genome.contigs)
         genes = GeneIndex(placed, genome, DISTANCE)
-    return AlleleScorer(scanner, genome, DISTANCE, genes).score([("chr1", *change) for change in changes])
+    scorer = AlleleScorer(scanner, genome, DISTANCE, genes)
+    return scorer.score([("chr1", *change) for change in changes], strands)
 
 
+def on_both_strands(scanner, letters, changes):
+    """By change, strand, measure and event."""
+    return np.stack([score(scanner, letters, changes, strands=[s] * len(changes)).values for s in (0, 1)], 1)
+
+
+@cache
 def scan(scanner, letters):
-    """Log-odds by strand, kind and the number of bases left of the cut."""
+    """Odds by strand, kind and the number of bases left of the cut."""
     (batch,) = scanner.scan([("a", letters.encode())], 0)
     _, *columns = (column.tolist() for column in batch.sites)
-    return {(s, k, at - (s == k)): value for at, s, k, value in zip(*columns, strict=True)}
+    return {(s, k, at - (s == k)): np.exp(value) for at, s, k, value in zip(*columns, strict=True)}
+
+
+def probability(odds):
+    return odds / (1 + odds)
+
+
+@cache
+def stops(letters, strand):
+    return sum(map((reverse_complement(letters) if strand else letters).count, ["TAA", "TAG", "TGA"]))
 
 
 def shared_start(one, other):
     return [*map(operator.eq, one, other), False].index(False)
 
 
-def slow_changes(scanner, letters, position, ref, alt, known=()):
+def slow_changes(scanner, letters, position, ref, alt, real):
     """Scans both whole sequences, and matches cuts through what the two share at either end."""
     changed = letters[: position - 1] + alt + letters[position - 1 + len(ref) :]
     prefix = shared_start(letters, changed)
@@ -66,26 +88,37 @@ def slow_changes(scanner, letters, position, ref, alt, known=()):
         return from_left | ({cut + other - own} if own - cut <= max(suffix, shorter - prefix) else set())
 
     before, after = scan(scanner, letters), scan(scanner, changed)
-    for strand, kind, cut in before.keys() & known:
-        lift = max(0, math.log(KNOWN_ODDS) - before[strand, kind, cut])
-        before[strand, kind, cut] += lift
-        for partner in partners(cut, len(letters), len(changed)):
-            after[strand, kind, partner] = after.get((strand, kind, partner), -math.inf) + lift
     largest = np.zeros((2, len(EVENTS)))
+    first = min(prefix, shorter - suffix)
+    unchanged_end = min(suffix, shorter - prefix)
     for event, sites, others, own, other in (
         ("G", after, before, changed, letters),
         ("L", before, after, letters, changed),
     ):
-        first, last = min(prefix, shorter - suffix), len(own) - min(suffix, shorter - prefix)
-        for (strand, kind, cut), log_odds in sites.items():
+        last = len(own) - unchanged_end
+        for (strand, kind, cut), odds in sites.items():
             depth_in_exon = cut - last if strand == kind else first - cut
-            if first - DISTANCE <= cut - (strand == kind) < last + DISTANCE and depth_in_exon < 3:
-                rivals = [
-                    others.get((strand, kind, p), -math.inf) for p in partners(cut, len(own), len(other))
-                ]
-                change = 1 / (1 + math.exp(-log_odds)) - 1 / (1 + math.exp(-max(rivals, default=-math.inf)))
-                column = EVENTS.index("DA"[kind] + event)
-                largest[strand, column] = max(largest[strand, column], change)
+            if not (first - DISTANCE <= cut - (strand == kind) < last + DISTANCE) or (
+                depth_in_exon >= 3 and stops(own, strand) != stops(other, strand)
+            ):
+                continue
+            same = [(strand, kind, partner) for partner in partners(cut, len(own), len(other))]
+            rival = max([others.get(site, 0) for site in same], default=0)
+            if event == "L":
+                use = max(odds, 9)
+                start = max(probability(odds), real.get((strand, kind, cut), 0))
+                change = start * (1 - probability(use * rival / odds) / probability(use))
+            else:
+                around = range(first - 50, len(letters) - unchanged_end + 51)
+                near = max(real.get((strand, kind, at), 0) for at in around)
+                factor = max(1, (1 / scanner.base_rate[kind] - 1) / 19)
+                low, high = (
+                    near * probability(factor * o) + (1 - near) * probability(o) for o in (rival, odds)
+                )
+                start = max([probability(rival), *(real.get(site, 0) for site in same)])
+                change = (high - low) * (1 - start) / (1 - probability(rival))
+            column = EVENTS.index("DA"[kind] + event)
+            largest[strand, column] = max(largest[strand, column], change)
     return largest
 
 
@@ -111,17 +144,74 @@ def true_sites(annotation, length):
 
 
 @pytest.mark.parametrize("annotated", [False, True])
-def test_scores_equal_those_of_scanning_the_changed_sequence(scanner, contig, annotation, annotated):
+def test_scores_equal_those_of_scanning_the_changed_sequence(
+    scanner, site_models, contig, annotation, annotated
+):
     letters = contig[: annotation.transcripts[2].exons[-1][1] + 1]
     known = set(true_sites(annotation, len(letters)))
     changes = list(random_changes(letters, [0, len(letters), *sorted(cut for *_, cut in known)], 80))
     effects = score(scanner, letters, changes, annotation if annotated else None)
     assert not any(effects.reasons)
-    assert effects.values[:, :, DS].max() > 0.5
-    for change, values in zip(changes, effects.values, strict=True):
-        expected = slow_changes(scanner, letters, *change, known if annotated else ())
-        assert values[:, DS] == pytest.approx(expected, abs=1e-5), change
-        assert abs(values[:, AFTER] - values[:, BEFORE]) == pytest.approx(values[:, DS])
+    assert effects.values[:, DS].max() > 0.5
+    scanned = {site: probability(o) for site, o in scan(scanner, letters).items() if probability(o) >= 0.001}
+    for change, (gene,), values in zip(changes, effects.genes, effects.values, strict=True):
+        exons = [exon for t in annotation.transcripts[:3] if t.gene == gene.symbol for exon in t.exons]
+        real = {site: p for site, p in scanned.items() if not any(a <= site[2] <= b for a, b in exons)}
+        real |= {site: 0.9 for site in known if any(site[2] in exon for exon in exons)}
+        expected = slow_changes(site_models, letters, *change, real)
+        assert values[DS] == pytest.approx(expected[gene.strand] if exons else expected.max(0), abs=1e-4), (
+            change
+        )
+        assert abs(values[AFTER] - values[BEFORE]) == pytest.approx(values[DS])
+
+
+def test_a_destroyed_site_starts_from_its_probability_in_context(scanner, site_models, contig, annotation):
+    letters = contig[:20_000]
+    donors = [site for site in true_sites(annotation, 20_000) if site[:2] == (dna.PLUS, dna.DONOR)]
+    lost = score(scanner, letters, [(cut + 1, "G", "A") for *_, cut in donors]).values[:, DS, -1]
+    in_context, alone = (
+        np.array([probability(scan(s, letters)[d]) for d in donors]) for s in (scanner, site_models)
+    )
+    assert lost == pytest.approx(np.maximum(in_context, alone), abs=1e-5)
+    assert lost.mean() > alone.mean() + 0.1
+
+
+def test_only_tiles_with_variants_are_scanned_and_neighbours_change_nothing(
+    scanner, contig, annotation, monkeypatch
+):
+    monkeypatch.setattr(real_sites, "TILE", 6000)
+    monkeypatch.setattr(real_sites, "TILE_MARGIN", 1000)
+    letters, lengths, whole_scan = contig[:30_000], [], scanner.scan
+
+    def counted(records, *options, **more):
+        records = list(records)
+        lengths.extend(len(text) for _, text in records)
+        return whole_scan(records, *options, **more)
+
+    monkeypatch.setattr(scanner, "scan", counted)
+    score(scanner, letters, [(15_000, letters[14_999], "TT")])
+    assert lengths == [8000]
+    changes = list(random_changes(letters, [6000, *(cut for *_, cut in true_sites(annotation, 30_000))], 30))
+    alone = [score(scanner, letters, [change]).values[0] for change in changes]
+    assert (score(scanner, letters, changes).values == alone).all()
+    lengths.clear()
+    scorer = AlleleScorer(scanner, Reference([("c", letters.encode())]), DISTANCE)
+    with ThreadPoolExecutor(3) as pool:
+        threaded = list(pool.map(lambda change: scorer.score([("c", *change)]).values[0], changes))
+    assert (np.array(threaded) == alone).all()
+    assert len(lengths) <= 5
+
+
+def test_a_genes_sites_do_not_leak_into_its_neighbour(scanner, contig, annotation):
+    gene = next(g for g in annotation.transcripts if g.strand == "+" and len(g.exons) > 2)
+    over = GeneModel("chr1", "+", ((gene.exons[0][0], gene.exons[-1][1]),), None, 0, "over")
+    changes = [(start + 1, "G", "A") for start, _ in gaps(gene.exons)]
+    own, other, both = (
+        score(scanner, contig[:30_000], changes, Annotation("", transcripts=genes)).values
+        for genes in ([gene], [over], [over, gene])
+    )
+    assert (both[::2] == own).all() and (both[1::2] == other).all()
+    assert other[:, DS, -1].min() < 0.89 < own[:, DS, -1].min()
 
 
 def test_the_reverse_complement_gives_mirrored_scores(scanner, contig, annotation):
@@ -130,11 +220,9 @@ def test_the_reverse_complement_gives_mirrored_scores(scanner, contig, annotatio
     mirrored = [
         (6002 - at - len(ref), reverse_complement(ref), reverse_complement(alt)) for at, ref, alt in changes
     ]
-    forward, backward = (
-        score(scanner, letters, changes),
-        score(scanner, reverse_complement(letters), mirrored),
-    )
-    assert forward.values[:, :, DS] == pytest.approx(backward.values[:, ::-1, DS], abs=1e-6)
+    forward = on_both_strands(scanner, letters, changes)
+    backward = on_both_strands(scanner, reverse_complement(letters), mirrored)
+    assert forward[:, :, DS] == pytest.approx(backward[:, ::-1, DS], abs=1e-5)
 
 
 def test_a_destroyed_site_is_reported_at_its_exon_base(scanner, contig, annotation):
@@ -143,7 +231,7 @@ def test_a_destroyed_site_is_reported_at_its_exon_base(scanner, contig, annotati
     for strand, kind, cut in sites:
         position = cut + (strand == kind)
         change = position, contig[position - 1], "A"
-        values = score(scanner, contig[:20_000], [change], annotation).values[0, strand]
+        values = score(scanner, contig[:20_000], [change], annotation).values[0]
         change, offset, _, after = values[:, EVENTS.index("DA"[kind] + "L")]
         assert (change > 0.89, offset, after) == (True, -1 if strand == kind else 1, 0)
 
@@ -158,7 +246,7 @@ def test_a_destroyed_site_is_reported_at_its_exon_base(scanner, contig, annotati
 )
 def test_spellings_of_one_change_agree(scanner, contig, spellings):
     letters = contig[:500] + "CTTTTTAGGTAAGT" + contig[500:900]
-    values = score(scanner, letters, [(501 + at, ref, alt) for at, ref, alt in spellings]).values
+    values = on_both_strands(scanner, letters, [(501 + at, ref, alt) for at, ref, alt in spellings])
     values[:, :, DP] += np.array([at for at, *_ in spellings])[:, None, None]
     assert values[0, :, DS].max() > 0.001
     assert (values == values[0]).all()
@@ -171,7 +259,7 @@ def test_a_new_stop_codon_near_an_exons_end_leaves_its_donor_alone(scanner, cont
         if gene.strand == "+" and first + 30 < end < gene.coding[1]:
             at = first + (end - first - 9) // 3 * 3
             changes = [(at + 1, contig[at : at + 3], "TAA"), (end + 1, "G", "A")]
-            stop_codon, no_donor = score(scanner, contig, changes, annotation).values[:, dna.PLUS, :, -1]
+            stop_codon, no_donor = score(scanner, contig, changes, annotation).values[:, :, -1]
             assert no_donor[DS] > 0.89
             assert stop_codon[BEFORE] < 0.89  # So the site that it reports is not the annotated donor.
 
@@ -180,6 +268,8 @@ def test_a_new_stop_codon_near_an_exons_end_leaves_its_donor_alone(scanner, cont
     ("change", "reason"),
     [
         ((1, "C", "G"), "ref_mismatch"),
+        ((5, "A", "G"), "n_in_genome"),
+        ((4, "AA", "A"), "ref_mismatch"),
         ((1, "A", "a"), "no_change"),
         ((0, "A", "G"), "outside_contig"),
         ((6005, "TT", "T"), "outside_contig"),

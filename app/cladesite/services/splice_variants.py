@@ -28,7 +28,7 @@ class VariantOptions(Serving):
     def serve_genome(self, models: Models, reference: "Reference") -> Served:
         from cladesite.splice.sampling import spread_sample
 
-        return self.serve(models, lambda: [piece.copy() for piece in spread_sample(reference.contigs)], False)
+        return self.serve(models, lambda: [piece.copy() for piece in spread_sample(reference.contigs)], True)
 
 
 class Variants(VariantOptions, OutputTask):
@@ -53,7 +53,7 @@ class Variants(VariantOptions, OutputTask):
 
     def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
         from cladesite.formats.fasta import read_dna
-        from cladesite.formats.vcf import read_vcf
+        from cladesite.formats.vcf import KEEP_BYTES, read_vcf
         from cladesite.splice.variants.annotating import VcfAnnotator
         from cladesite.splice.variants.effects import AlleleScorer
         from cladesite.splice.variants.reference import Reference
@@ -67,10 +67,16 @@ class Variants(VariantOptions, OutputTask):
         annotator = VcfAnnotator(scorer, self.threads)
         vcf = read_vcf(self.vcf, portion(progress, _READING, 1))
         source = f"{served.version}, node {served.scanner.node}, distance {self.distance}"
-        for text in annotator.as_vcf(vcf, source) if self.format == "vcf" else annotator.as_table(vcf):
+        texts = annotator.as_vcf(vcf, source) if self.format == "vcf" else annotator.as_table(vcf)
+        held = next(texts)  # Writing stays a batch behind, so that a short run that fails writes nothing.
+        for number, text in enumerate(texts):
             self._check_assembly(annotator.reasons)
-            output.write(text.encode())
-        self._check_contigs(annotator.reasons, reference)
+            if number:
+                output.write(held.encode(errors=KEEP_BYTES))
+            held = text if number else held + text
+        self._check_any_scored(annotator.reasons, reference)
+        output.write(held.encode(errors=KEEP_BYTES))
+        notes += [f"Left out of {self.vcf.name}: {what}." for what in vcf.left_out]
         notes += [*reference.names.notes(self.genome.name), *_summary(annotator.reasons)]
         return served.outcome(
             notes, counts={reason or "scored": n for reason, n in annotator.reasons.items()}
@@ -98,11 +104,16 @@ class Variants(VariantOptions, OutputTask):
                 "It may be for another assembly."
             )
 
-    def _check_contigs(self, reasons: Counter[str], reference: "Reference") -> None:
-        from cladesite.splice.variants.effects import UNKNOWN_CONTIG
+    def _check_any_scored(self, reasons: Counter[str], reference: "Reference") -> None:
+        from cladesite.splice.variants.effects import REF_MISMATCH, UNKNOWN_CONTIG
 
-        if reasons[UNKNOWN_CONTIG] == reasons.total() >= _ENOUGH_TO_JUDGE:
+        if not reasons:
+            raise DataError(f"{self.vcf.name} has a header but no variants.")
+        if reasons[UNKNOWN_CONTIG] == reasons.total():
             raise DataError(reference.names.mismatch(self.vcf.name, self.genome.name))
+        if not reasons[""]:
+            advice = " It may be for another assembly." if reasons[REF_MISMATCH] else ""
+            raise DataError(f"{self.vcf.name}: {' '.join(_summary(reasons))}{advice}")
 
 
 def _summary(reasons: Counter[str]) -> Iterator[str]:

@@ -136,9 +136,9 @@ class _Placer:
 
     def _genes(self, models: list[GeneModel]) -> Iterator[tuple[str, Transcript]]:
         placed = [(model, transcript) for model in models if (transcript := self._transcript(model))]
-        extents = sorted({extent_of(transcript) for _, transcript in placed})
+        extents = sorted({(extent_of(transcript), model.gene) for model, transcript in placed})
         for model, whole in placed:
-            loci = split_loci(whole, self._odd_gaps(whole), self._contigs[whole.contig], extents)
+            loci = split_loci(model.gene, whole, self._odd_gaps(whole), self._contigs[whole.contig], extents)
             self._reused_ids += [model.gene] * (len(loci) > 1)
             for number, locus in enumerate(loci if whole.strand == dna.PLUS else loci[::-1]):
                 yield model.gene, self._in_frame(locus, 0 if number else model.phase)

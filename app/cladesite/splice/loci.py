@@ -18,13 +18,20 @@ def extent_of(transcript: Transcript) -> Extent:
 
 
 def split_loci(
-    transcript: Transcript, odd_gaps: list[Intron], contig: np.ndarray, extents: list[Extent]
+    gene: str,
+    transcript: Transcript,
+    odd_gaps: list[Intron],
+    contig: np.ndarray,
+    genes: list[tuple[Extent, str]],
 ) -> list[Transcript]:
-    """`odd_gaps` are its gaps with no splice motif, and `extents` those of all transcripts, sorted."""
+    """Splits at those gaps with no splice motif that hold another gene, or run from a stop codon to an ATG.
+
+    `genes` has every transcript's extent and gene, sorted.
+    """
     starts = [
         gap.stop
         for gap in odd_gaps
-        if _holds_a_gene(gap, extents) or (transcript.coding and _from_stop_to_start(gap, contig))
+        if _genes_inside(gap, genes) - {gene} or (transcript.coding and _from_stop_to_start(gap, contig))
     ]
     if not starts:
         return [transcript]
@@ -37,9 +44,9 @@ def split_loci(
     return loci
 
 
-def _holds_a_gene(gap: Intron, extents: list[Extent]) -> bool:
-    inside = range(bisect_left(extents, gap[:3]), bisect_left(extents, (*gap[:2], gap.stop)))
-    return any(extents[row][3] <= gap.stop for row in inside)
+def _genes_inside(gap: Intron, genes: list[tuple[Extent, str]]) -> set[str]:
+    first, last = (bisect_left(genes, ((gap.contig, gap.strand, at),)) for at in (gap.start, gap.stop))
+    return {gene for extent, gene in genes[first:last] if extent[3] <= gap.stop}
 
 
 def _from_stop_to_start(gap: Intron, contig: np.ndarray) -> bool:

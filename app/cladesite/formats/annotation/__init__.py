@@ -1,6 +1,6 @@
 """Gene models and splice junctions, in whichever dialect a program wrote them."""
 
 from cladesite.formats.annotation.reading import read_annotation
-from cladesite.formats.annotation.records import Annotation, GeneModel, Junction, Span, gaps
+from cladesite.formats.annotation.records import Annotation, GeneModel, Junction, Span, gaps, merged
 
-__all__ = ["Annotation", "GeneModel", "Junction", "Span", "gaps", "read_annotation"]
+__all__ = ["Annotation", "GeneModel", "Junction", "Span", "gaps", "merged", "read_annotation"]

@@ -1,7 +1,5 @@
 """Recognising an annotation's dialect from its rows."""
 
-import csv
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain, islice
@@ -15,6 +13,7 @@ from cladesite.formats.annotation.records import Annotation, RowError
 from cladesite.formats.annotation.tables import PredictedIntronReader, StarReader
 from cladesite.formats.opening import name_of, read_lines
 from cladesite.formats.quoting import quoted
+from cladesite.formats.saved_rows import SEPARATORS, split_as_saved
 
 Reader = GffReader | StarReader | PredictedIntronReader | BlockBedReader | IntronBedReader
 """In the order in which they are tried."""
@@ -22,7 +21,6 @@ Splitter = Callable[[str], list[str]]
 
 _MOST_TITLE_LINES = 5
 _HEADERS = ("#", "track ", "browser ", "sequence\tstart\t")
-_WHOLE_NUMBER_AS_FLOAT = re.compile(r"[0-9]{1,15}\.0|[1-9](\.[0-9]+)?[eE]\+?[01]?[0-9]")
 
 
 def read_annotation(path: Path) -> Annotation:
@@ -54,20 +52,10 @@ def _split_as_written(line: str) -> list[str]:
     return line.split("\t") if line.count("\t") > 1 else line.split()
 
 
-def _split_as_saved(separator: str, line: str) -> list[str]:
-    """A row that has been through R, pandas or a spreadsheet."""
-    cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True))
-    first, *rest = map(str.strip, cells)
-    return [
-        first,
-        *(f"{float(cell):.15g}" if _WHOLE_NUMBER_AS_FLOAT.fullmatch(cell) else cell for cell in rest),
-    ]
-
-
 def _recognise(head: list[tuple[int, str]], source: str) -> tuple[int, Splitter, Reader]:
     """How many titles precede the first row, how to split a row, and the reader for it."""
     for row, (_, line) in enumerate(head):
-        splitters: list[Splitter] = [partial(_split_as_saved, separator) for separator in "\t ,;"]
+        splitters: list[Splitter] = [partial(split_as_saved, separator) for separator in SEPARATORS]
         if GffReader.recognises(_split_as_written(line)) and not line.startswith('"'):
             splitters = [_split_as_written]
         for split in splitters:

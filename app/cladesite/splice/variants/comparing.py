@@ -5,17 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.compiled import count_below, kernel
-from cladesite.splice.batch import Candidates
-from cladesite.splice.dna import DONOR
+from cladesite.splice.batch import Batch, Candidates
+from cladesite.splice.dna import DONOR, MINUS, PLUS, A, G, T
 from cladesite.splice.variants import EVENTS, MEASURES
+from cladesite.splice.variants.probabilities import NEAR, strengthened, weakened
+from cladesite.splice.variants.real_sites import RealSites, real_sites_between
 from cladesite.splice.variants.windows import Changes
 
 DS, DP, BEFORE, AFTER = range(len(MEASURES))
-KNOWN_ODDS = 9.0
-"""An annotated site starts from a probability of 0.9 or more, and moves by as much as its SVM does."""
 EXON_EDGE = 3
-"""The exon bases that belong to a site. Deeper in, the models read how coding an exon looks, and a new
-stop codon would pass for a weaker site."""
+"""A change deeper in the exon than this leaves a site alone if it makes or removes a stop triplet. The site
+models have learnt that exons lack those, and would take a new stop codon for a weaker site."""
 _REFERENCE, _ALTERNATE = range(2)
 _NOWHERE = -1
 """A cut at which no window has a site."""
@@ -34,15 +34,32 @@ class WindowSites(NamedTuple):
 
 
 @kernel
+def _stop_triplets(batch: Batch, window: int, margin: int, strand: int) -> int:
+    """How many TAA, TAG and TGA, in any frame, overlap the change."""
+    count, codes = 0, batch.codes
+    for at in range(batch.bounds[window, 0] + margin - 2, batch.bounds[window, 1] - margin):
+        x, y, z = int(codes[at]), int(codes[at + 1]), int(codes[at + 2])
+        if strand == MINUS:
+            x, y, z = T - z, T - y, T - x
+        count += x == T and ((y == A and z in (A, G)) or (y == G and z == A))
+    return count
+
+
+@kernel
 def within_reach(
-    candidates: Candidates, bounds: np.ndarray, margin: int, distance: int
+    candidates: Candidates, batch: Batch, margin: int, distance: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The rows of the candidates that a change can affect, and their `cut` and `edges` for `WindowSites`."""
+    bounds = batch.bounds
     rows, cuts = np.empty((2, len(candidates.kind) + 1), np.int32)
     edges = np.zeros(len(bounds) + 1, np.int64)
     count, reach = 0, distance + 1
     for window in range(len(bounds)):
         start, stop = bounds[window, 0] + margin, bounds[window, 1] - margin
+        same_stops = (
+            _stop_triplets(batch, window, margin, PLUS) == _stop_triplets(batch, window ^ 1, margin, PLUS),
+            _stop_triplets(batch, window, margin, MINUS) == _stop_triplets(batch, window ^ 1, margin, MINUS),
+        )
         first = count_below(candidates.boundary, start - reach)
         for row in range(first, count_below(candidates.boundary, stop + reach + 1)):
             boundary, intron_follows = (
@@ -50,7 +67,8 @@ def within_reach(
                 candidates.strand[row] == candidates.kind[row],
             )
             rows[count], cuts[count] = row, boundary - start + reach
-            count += (boundary - stop if intron_follows else start - boundary) < EXON_EDGE
+            depth_in_exon = boundary - stop if intron_follows else start - boundary
+            count += same_stops[candidates.strand[row]] | (depth_in_exon < EXON_EDGE)
         edges[window + 1] = count
     return rows[:count], cuts[:count], edges
 
@@ -59,8 +77,8 @@ def within_reach(
 def _same_cuts(cut: int, size: int, other_size: int, slide: int, reach: int) -> tuple[int, int]:
     """A cut in the other window, counted from the left end and from the right.
 
-    Both apply inside a repeat, and the better match is taken: so no spelling of an indel, and neither
-    strand, is favoured, and a site that merely moves with its neighbours is no loss.
+    Inside a repeat both apply, and the stronger site is taken. So a site that an indel merely shifts is
+    not lost, wherever in the repeat the indel is written.
     """
     shared = min(size, other_size)
     from_left = cut if cut - reach <= shared + slide else _NOWHERE
@@ -69,70 +87,90 @@ def _same_cuts(cut: int, size: int, other_size: int, slide: int, reach: int) -> 
 
 @kernel
 def largest_changes(
-    sites: WindowSites, changes: Changes, distance: int, known_cuts: np.ndarray
+    sites: WindowSites,
+    changes: Changes,
+    pairs: np.ndarray,
+    real_sites: RealSites,
+    distance: int,
+    factors: np.ndarray,
 ) -> np.ndarray:
-    """Values by allele, strand, measure and event, with DP as an offset into the whole reference."""
+    """Values by pair, strand, measure and event. A pair is a row of `changes` and the number of a gene.
+
+    DP is an offset into the whole reference. `factors` come from `odds_factors`.
+    """
     reach = distance + 1
-    values = np.zeros((len(changes.start), 2, len(MEASURES), len(EVENTS)))
-    # By window, cut, strand and kind; 0 where there is no site.
-    odds = np.zeros((2, 2 * reach + (changes.removed + changes.added + changes.slide).max() + 2, 2, 2))
-    for row in range(len(changes.start)):
-        sizes, slide = (changes.removed[row], changes.added[row]), changes.slide[row]
+    values = np.zeros((len(pairs), 2, len(MEASURES), len(EVENTS)))
+    # By cut, strand and kind, and `odds` first by window; 0 where there is no site.
+    cuts = 2 * reach + (changes.removed + changes.added + changes.slide).max() + 2
+    odds, real, nearby = np.zeros((2, cuts, 2, 2)), np.zeros((cuts, 2, 2)), np.zeros((2, 2))
+    for pair in range(len(pairs)):
+        row, gene = pairs[pair, 0], pairs[pair, 1]
+        start, sizes, slide = (
+            changes.start[row],
+            (changes.removed[row], changes.added[row]),
+            changes.slide[row],
+        )
+        stop, around = start + sizes[0] + slide, max(reach, NEAR)
+        low, high = max(start - around, changes.low[row]), min(stop + around, changes.high[row])
+        keys, probabilities = real_sites_between(real_sites, gene, low, high)
+        for i in range(len(keys)):
+            cut, strand, kind = keys[i] // 4, keys[i] // 2 % 2, keys[i] % 2
+            if start - NEAR <= cut <= stop + NEAR:
+                nearby[strand, kind] = max(nearby[strand, kind], probabilities[i])
+            if start - reach <= cut <= stop + reach:
+                real[cut - start + reach, strand, kind] = max(
+                    real[cut - start + reach, strand, kind], probabilities[i]
+                )
         first, middle, last = sites.edges[2 * row], sites.edges[2 * row + 1], sites.edges[2 * row + 2]
         for i in range(first, last):
             odds[int(i >= middle), sites.cut[i], sites.strand[i], sites.kind[i]] = np.exp(sites.log_odds[i])
-        _raise_known(odds, known_cuts, changes.start[row] - reach, sizes, slide, reach)
-        _keep_largest(odds, sites, first, middle, last, sizes, slide, reach, values[row])
-        values[row, :, DP] += changes.start[row]
+        _keep_largest(odds, real, nearby, factors, sites, row, sizes, slide, reach, values[pair])
+        values[pair, :, DP] += start
         for i in range(first, last):
             odds[int(i >= middle), sites.cut[i], sites.strand[i], sites.kind[i]] = 0
+        if len(keys):
+            real[: stop - start + 2 * reach + 1] = 0
+            nearby[:] = 0
     return values
-
-
-@kernel
-def _raise_known(
-    odds: np.ndarray, known_cuts: np.ndarray, origin: int, sizes: tuple[int, int], slide: int, reach: int
-) -> None:
-    """Lift each annotated site, and the same site in the alternate window, by one factor."""
-    end = origin + sizes[0] + slide + 2 * reach + 1
-    for key in known_cuts[count_below(known_cuts, 2 * origin) : count_below(known_cuts, 2 * end)]:
-        cut, intron_follows = key // 2 - origin, key % 2
-        from_left, from_right = _same_cuts(cut, sizes[0], sizes[1], slide, reach)
-        for strand in range(2):
-            kind = strand if intron_follows else 1 - strand
-            if 0 < odds[_REFERENCE, cut, strand, kind] < KNOWN_ODDS:
-                factor = KNOWN_ODDS / odds[_REFERENCE, cut, strand, kind]
-                odds[_REFERENCE, cut, strand, kind] = KNOWN_ODDS
-                odds[_ALTERNATE, from_left, strand, kind] *= factor
-                if from_right != from_left:
-                    odds[_ALTERNATE, from_right, strand, kind] *= factor
 
 
 @kernel
 def _keep_largest(
     odds: np.ndarray,
+    real: np.ndarray,
+    nearby: np.ndarray,
+    factors: np.ndarray,
     sites: WindowSites,
-    first: int,
-    middle: int,
-    last: int,
+    row: int,
     sizes: tuple[int, int],
     slide: int,
     reach: int,
     values: np.ndarray,
 ) -> None:
     """A site of the reference window can be lost, and one of the alternate window gained."""
-    for i in range(first, last):
-        side, cut, strand, kind = int(i >= middle), sites.cut[i], sites.strand[i], sites.kind[i]
+    for i in range(sites.edges[2 * row], sites.edges[2 * row + 2]):
+        side, cut, strand, kind = (
+            int(i >= sites.edges[2 * row + 1]),
+            sites.cut[i],
+            sites.strand[i],
+            sites.kind[i],
+        )
         size, exon_base = sizes[side], cut - reach - (strand == kind)
         if not -reach < exon_base < size + slide + reach - 1:
             continue
         from_left, from_right = _same_cuts(cut, size, sizes[1 - side], slide, reach)
         own = odds[side, cut, strand, kind]
         other = max(odds[1 - side, from_left, strand, kind], odds[1 - side, from_right, strand, kind])
-        own, other = own / (1 + own), other / (1 + other)
+        if own <= other:
+            continue
+        if side == _REFERENCE:
+            before, after = weakened(own, other, real[cut, strand, kind])
+        else:
+            was_real = max(real[from_left, strand, kind], real[from_right, strand, kind])
+            before, after = strengthened(other, own, was_real, nearby[strand, kind], factors[kind])
         event = 2 * (kind == DONOR) + (side == _REFERENCE)
-        if own - other > values[strand, DS, event]:
-            # Inserted bases have no place of their own, and fold onto the base before them.
+        if abs(after - before) > values[strand, DS, event]:
+            # A site among inserted bases is reported at the base before them.
             offset = exon_base + sizes[0] - size if exon_base >= size else min(exon_base, sizes[0] - 1)
-            values[strand, DS, event], values[strand, DP, event] = own - other, offset
-            values[strand, BEFORE + side, event], values[strand, AFTER - side, event] = own, other
+            values[strand, DS, event], values[strand, DP, event] = abs(after - before), offset
+            values[strand, BEFORE, event], values[strand, AFTER, event] = before, after

@@ -1,14 +1,18 @@
-"""Which genes a variant lies in, and so which strand matters, and which sites are known to be real."""
+"""Which genes a variant lies in, with their strands, sites and exons."""
 
 from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
-from cladesite.splice.dna import STRANDS
-from cladesite.splice.genome import Transcript
+from cladesite.formats.annotation import Span, merged
+from cladesite.splice.dna import ACCEPTOR, DONOR, PLUS, STRANDS
+from cladesite.splice.genome import Intron
 from cladesite.splice.loading import PlacedAnnotation, introns_of
+from cladesite.splice.loci import extent_of
+from cladesite.splice.variants.real_sites import PER_GENE, site_key
 from cladesite.splice.variants.reference import Reference
+from cladesite.splice.variants.windows import LONGEST_CHANGE
 
 EITHER_STRAND = -1
 _BIN = 2**14
@@ -17,6 +21,8 @@ _BIN = 2**14
 class Gene(NamedTuple):
     symbol: str
     strand: int
+    number: int = 0
+    """From 1 for the genes of an annotation."""
 
 
 NO_GENE = Gene(".", EITHER_STRAND)
@@ -29,23 +35,47 @@ def strand_index(strand: str | None) -> int:
 class GeneIndex:
     def __init__(self, annotation: PlacedAnnotation, reference: Reference, reach: int) -> None:
         """A junction stands for a nameless gene that goes on for `reach` bases beyond it."""
-        self._contigs = reference.names
-        self._bins: dict[tuple[int | None, int], list[tuple[int, int, Gene]]] = defaultdict(list)
-        modelled = {intron for _, transcript in annotation.genes for intron in introns_of(transcript)}
-        junctions = [
-            (".", Transcript(contig, strand, ((start - reach, start), (stop, stop + reach)), None))
-            for contig, strand, start, stop in set(annotation.introns) - modelled
+        self._offsets: list[int] = reference.edges.tolist()
+        self._genes: dict[tuple[str, int, int], Gene] = {}
+        self._bins: dict[tuple[int | None, int], set[tuple[int, int, Gene]]] = defaultdict(set)
+        trusted = set(annotation.introns)
+        introns: set[tuple[int, Intron]] = set()
+        exons: dict[tuple[int, int], list[Span]] = defaultdict(list)
+        for symbol, transcript in annotation.genes:
+            number = self._add(symbol or ".", *extent_of(transcript))
+            introns.update((number, intron) for intron in introns_of(transcript) if intron in trusted)
+            exons[number, transcript.contig] += transcript.exons
+        for intron in trusted - {intron for _, intron in introns}:
+            contig, strand, start, stop = intron
+            introns.add((self._add(".", contig, strand, start - reach, stop + reach), intron))
+        sites = [
+            self._key(number, contig, cut, strand, kind)
+            for number, (contig, strand, start, stop) in introns
+            for cut, kind in zip(
+                (start, stop), (DONOR, ACCEPTOR)[:: 1 if strand == PLUS else -1], strict=True
+            )
         ]
-        for symbol, (contig, strand, exons, _) in annotation.genes + junctions:
-            entry = exons[0][0], exons[-1][1], Gene(symbol or ".", strand)
-            for index in range(entry[0] // _BIN, entry[1] // _BIN + 1):
-                self._bins[contig, index].append(entry)
-        offsets = reference.edges.tolist()
-        cuts = {2 * (offsets[i.contig] + i.start) + 1 for i in annotation.introns}
-        cuts |= {2 * (offsets[i.contig] + i.stop) for i in annotation.introns}
-        self.known_cuts = np.array(sorted(cuts), np.int64)
-        """Twice each annotated cut's offset in the reference, plus 1 if its intron lies to the right."""
+        edges = [
+            self._key(number, contig, cut, 0, 0)
+            for (number, contig), spans in exons.items()
+            for start, stop in merged(spans)
+            for cut in (start, stop + 1)
+        ]
+        self.sites, self.exon_edges = np.unique(np.array(sites, np.int64)), np.sort(np.array(edges, np.int64))
+        """As `RealSites` takes them."""
 
-    def at(self, contig: str, position: int) -> list[Gene]:
-        nearby = self._bins.get((self._contigs.find(contig), position // _BIN), ())
-        return sorted({gene for start, stop, gene in nearby if start < position <= stop}) or [NO_GENE]
+    def _add(self, symbol: str, contig: int, strand: int, start: int, stop: int) -> int:
+        gene = self._genes.setdefault((symbol, contig, strand), Gene(symbol, strand, len(self._genes) + 1))
+        for index in range((start - LONGEST_CHANGE) // _BIN, stop // _BIN + 1):
+            self._bins[contig, index].add((start, stop, gene))
+        return gene.number
+
+    def _key(self, gene: int, contig: int, cut: int, strand: int, kind: int) -> int:
+        return gene * PER_GENE + site_key(self._offsets[contig] + cut, strand, kind)
+
+    def at(self, contig: int | None, position: int, length: int) -> list[Gene]:
+        """The genes that overlap `length` bases from a 1-based position."""
+        nearby, last = self._bins.get((contig, position // _BIN), ()), position + length - 1
+        return sorted({gene for start, stop, gene in nearby if start < last and position <= stop}) or [
+            NO_GENE
+        ]

@@ -1,4 +1,4 @@
-"""The sequence around each allele, before and after the change, in one spelling."""
+"""The sequence around each allele, before and after the change, however the VCF wrote it."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from cladesite.splice.dna import N
 
 LONGEST_CHANGE = 5000
 """Bases replaced or inserted, counting the repeat along which an indel could slide."""
-SCORED, REF_MISMATCH, NO_CHANGE, TOO_LONG = range(4)
+SCORED, REF_MISMATCH, NO_CHANGE, TOO_LONG, N_IN_GENOME = range(5)
 
 
 class Changes(NamedTuple):
@@ -23,7 +23,7 @@ class Changes(NamedTuple):
     slide: np.ndarray
     """How far to the right the same change could be written."""
     spelled_at: np.ndarray
-    """Where the allele's own letters come in: the alternate reads as the reference before this."""
+    """Where the VCF put the change. Left of this, both alleles read alike."""
     letters_at: np.ndarray
     """Where those letters are among all alternate letters."""
     low: np.ndarray
@@ -50,8 +50,8 @@ def _normalise(
         next_ref, next_alt = ref + removed, alt + added
         status = SCORED
         for i in range(removed):
-            if refs[ref + i] != genome[start + i]:
-                status = REF_MISMATCH
+            if refs[ref + i] != genome[start + i] and status != REF_MISMATCH:
+                status = N_IN_GENOME if genome[start + i] == N else REF_MISMATCH
         while removed and added and genome[start + removed - 1] == alts[alt + added - 1]:
             removed, added = removed - 1, added - 1
         while removed and added and genome[start] == alts[alt]:

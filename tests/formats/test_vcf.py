@@ -1,0 +1,53 @@
+import pytest
+
+from cladesite.errors import DataError
+from cladesite.formats.vcf import COLUMNS, read_vcf
+
+ROWS = [["chromosome_1", "100000", ".", "A", "G,T"], ["chrom2", "7", ".", "C", "CT"]]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def run(content):
+        (tmp_path / "in").write_bytes(content if isinstance(content, bytes) else content.encode())
+        vcf = read_vcf(tmp_path / "in")
+        return [row[:5] for row in vcf.rows], vcf.left_out
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "chromosome_1\t100000\t.\tA\tG,T\nchrom2\t7\t.\tC\tCT",
+        "\t".join(COLUMNS) + "\nchromosome_1\t100000\t.\tA\tG,T\nchrom2\t7\t.\tC\tCT\n",
+        "# the chromosome position of each call\nchromosome_1 100000 . A G,T\rchrom2 7 . C CT\r",
+        "#CHROM\tPOS\tREF\tALT\nchromosome_1\t100000\tA\tG,T\n\t\t\t\nchrom2\t7\tC\tCT\n",
+        '"alt","ref","Chr","Position"\n"G,T","A","chromosome_1",1e+05\n"CT","C","chrom2",7\n',
+        "CHROM;POS;ID;REF;ALT\nchromosome_1;1.00E+05;;A;G,T\n;;;;\nchrom2;7;;C;CT\n".encode("utf-16"),
+    ],
+)
+def test_the_header_decides_the_columns(read, text):
+    assert read(text) == (ROWS, [])
+
+
+def test_titles_and_other_columns_are_accounted_for(read):
+    assert read("My calls\nCHROM\tPOS\tREF\tALT\tGENE\nchrom2\t7\tC\tCT\tg\n") == (
+        ROWS[1:],
+        ["columns that VCF has no place for: 'GENE'", "title lines above the header (1)"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("CHROM\tPOS\tID\tALT\nc\t1\t.\tA\n", "no REF column"),
+        ("CHROM,POS,REF,ALT\nc,1,A,G,T\n", "line 2"),
+        ("c\tx\t.\tA\tG\nc\t1\t.\tA\tG\n", "line 1"),
+        (b"BCF\x02\x02", "is BCF"),
+        (b"BAM\x01\xff\xfe\x00\x1b", r"line 1: \(bytes that are not text\)"),
+    ],
+)
+def test_faults_are_named(read, content, cause):
+    with pytest.raises(DataError, match=cause):
+        read(content)
