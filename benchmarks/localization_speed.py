@@ -94,9 +94,9 @@ def rest(deployment: Deployment) -> Rows:
         for name, sent, repeats in (("one record", records[1:2], 300), (f"{MANY:,} records", records, 3)):
             work = partial(send, orjson.dumps({"model": model, "records": sent}))
             work()
-            before = sum(server.process.cpu_times()[:2])
+            before = server.cpu_seconds()
             elapsed = seconds(work, repeats)
-            used = (sum(server.process.cpu_times()[:2]) - before) / (repeats + 1)
+            used = (server.cpu_seconds() - before) / (repeats + 1)
             yield (
                 f"REST, {model}, {name}",
                 f"{1000 * elapsed:,.1f} ms ({1000 * used:,.1f} ms of the server's processor)",

@@ -57,6 +57,10 @@ class Service:
         self.await_event("ready")
         return httpx.Client(base_url=self.url, timeout=START_SECONDS, trust_env=False, **options)
 
+    def cpu_seconds(self) -> float:
+        """With that of its helper processes."""
+        return sum(sum(process.cpu_times()[:2]) for process in [self.process, *self.process.children()])
+
     def kill(self) -> None:
         with suppress(psutil.NoSuchProcess):
             for process in [self.process, *self.process.children(recursive=True)]:

@@ -148,11 +148,11 @@ def rest(root: Path) -> Iterator[list[str]]:
         client = server.client()
 
         def timed(method: str, path: str, **request: Any) -> str:
-            repeats, started, before = 0, time.monotonic(), sum(server.process.cpu_times()[:2])
+            repeats, started, before = 0, time.monotonic(), server.cpu_seconds()
             while time.monotonic() - started < 0.5:
                 client.request(method, path, **request).raise_for_status()
                 repeats += 1
-            return f"{1000 * (sum(server.process.cpu_times()[:2]) - before) / repeats:,.0f} ms"
+            return f"{1000 * (server.cpu_seconds() - before) / repeats:,.0f} ms"
 
         for alike in zip(*(requests(root / size, client) for size in SIZES), strict=True):
             title, path, first = alike[0]

@@ -1,4 +1,4 @@
-"""Millions of text rows a second, from columns of numbers."""
+"""Text rows from columns of numbers. benchmarks/writers.py shows why no library writes them."""
 
 from collections.abc import Iterator, Sequence
 
@@ -29,6 +29,12 @@ class RowFormat:
         self, names: Sequence[str], name: np.ndarray, template: np.ndarray, *columns: np.ndarray
     ) -> Iterator[bytes]:
         """`name` and `template` are each row's indices. Numbers must be finite and under 1e15."""
+        return (block for block, _ in self.blocks(names, name, template, *columns))
+
+    def blocks(
+        self, names: Sequence[str], name: np.ndarray, template: np.ndarray, *columns: np.ndarray
+    ) -> Iterator[tuple[bytes, np.ndarray]]:
+        """What `render` gives, each piece with the offsets at which its rows end."""
         texts = self._literals + [text.encode() for text in names]
         edges = np.cumsum([0, *map(len, texts)])
         words = _word_at_each_byte(bytearray().join([*texts, bytes(_WORD)]))
@@ -37,7 +43,7 @@ class RowFormat:
         block = bytearray(step * longest + _WORD)
         for start in range(0, len(name), step):
             rows = slice(start, start + step)
-            size = _render(
+            ends = _render(
                 words,
                 edges,
                 name[rows].astype(np.int64) + len(self._literals),
@@ -46,7 +52,7 @@ class RowFormat:
                 self._decimals,
                 _word_at_each_byte(block),
             )
-            yield bytes(memoryview(block)[:size])
+            yield bytes(memoryview(block)[: ends[-1]]), ends
 
     def lines(self, *columns: np.ndarray) -> list[str]:
         """Nameless rows of the first template, which must end its line."""
@@ -75,8 +81,8 @@ def _render(
     columns: np.ndarray,
     decimals: np.ndarray,
     out: np.ndarray,
-) -> int:
-    at, count = 0, len(decimals)
+) -> np.ndarray:
+    at, count, ends = 0, len(decimals), np.empty(len(name), np.int64)
     scales = 10.0**decimals
     for row in range(len(name)):
         for piece in range(-1, count + 1):
@@ -106,4 +112,5 @@ def _render(
                 out[at] = _POINT
                 out[at + 1] = _digits(int(abs(scaled) - whole * scales[piece]), decimals[piece])
                 at += 1 + decimals[piece]
-    return at
+        ends[row] = at
+    return ends

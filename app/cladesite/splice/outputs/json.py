@@ -32,16 +32,16 @@ class JsonLists:
         for batch in batches:
             blanks = [""] * len(batch.names)
             record, position, strand, kind, score = batch.sites
-            rows = _SITES.render(blanks, record, 2 * strand + kind, position, score, probabilities(score))
+            rows = _SITES.blocks(blanks, record, 2 * strand + kind, position, score, probabilities(score))
             self._deal("sites", rows, record + batch.first_record)
             if batch.introns is not None:
                 record, start, end, strand, probability = batch.introns
-                rows = _INTRONS.render(blanks, record, strand, start, end, probability)
+                rows = _INTRONS.blocks(blanks, record, strand, start, end, probability)
                 self._deal("introns", rows, record + batch.first_record)
 
-    def _deal(self, key: str, blocks: Iterator[bytes], records: np.ndarray) -> None:
-        for block in blocks:
-            row_ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("}")) + 1
+    def _deal(self, key: str, blocks: Iterator[tuple[bytes, np.ndarray]], records: np.ndarray) -> None:
+        """Gives each record the stretch of each block that holds its rows."""
+        for block, row_ends in blocks:
             owners, records = records[: len(row_ends)], records[len(row_ends) :]
             lasts = np.append(np.flatnonzero(owners[1:] != owners[:-1]), len(owners) - 1)
             start = 0
