@@ -1,7 +1,7 @@
 """How training would read uploaded files, shown before it starts. Each preview runs the real reader."""
 
-import math
 from abc import abstractmethod
+from collections import Counter
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,6 +22,7 @@ LARGEST_FILE = 2**30
 """Decompressed bytes of a genome. This and the other limits keep the wait to seconds."""
 LARGEST_ANNOTATION = 128 * 2**20
 MOST_CONTIGS = 200_000
+MOST_ANNOTATION_LINES = 1_000_000
 _ROWS_SHOWN = 5
 _LETTERS_SHOWN = 40
 
@@ -54,9 +55,9 @@ class GenomeReading(Reading, BareGenome):
     genetic_code: int = 1
 
     def check_sizes(self) -> None:
-        _check_unpacked([self.fasta], LARGEST_FILE, MOST_CONTIGS)
+        _check_unpacked([self.fasta], LARGEST_FILE, sequences=MOST_CONTIGS)
         if self.annotation:
-            _check_unpacked([self.annotation], LARGEST_ANNOTATION)
+            _check_unpacked([self.annotation], LARGEST_ANNOTATION, lines=MOST_ANNOTATION_LINES)
 
     def read(self) -> Preview:
         from cladesite.splice.loading import load_genome
@@ -192,12 +193,14 @@ def _lay_out(file_id: str, files: Files, scratch: Path) -> Path:
     return path
 
 
-def _check_unpacked(paths: list[Path], most_bytes: int, most_titles: float = math.inf) -> None:
-    size = titles = 0
+def _check_unpacked(paths: list[Path], most_bytes: int, **most: int) -> None:
+    """`most` limits the `sequences` or the `lines`."""
+    seen: Counter[str] = Counter()
     for path in paths:
         with open_binary(path) as stream:
             while block := stream.read(2**20):
-                if (size := size + len(block)) > most_bytes:
-                    raise LimitError(f"{path.name} brings the data to over {most_bytes >> 20:,} MiB.")
-                if (titles := titles + block.count(b">")) > most_titles:
-                    raise LimitError(f"{path.name} has over {most_titles:,} sequences.")
+                seen["bytes"] += len(block)
+                seen.update({unit: block.count(b">" if unit == "sequences" else b"\n") for unit in most})
+                for unit, limit in {"bytes": most_bytes, **most}.items():
+                    if seen[unit] > limit:
+                        raise LimitError(f"{path.name} brings the data to over {limit:,} {unit}.")
