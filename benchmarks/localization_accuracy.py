@@ -26,13 +26,13 @@ from benchmarks.localization_data import (
 from cladesite.evaluation.classes import share_interval
 from cladesite.evaluation.intervals import Interval, mean_interval
 from cladesite.evaluation.paired import contrast
-from cladesite.localization.assessment import cross_validate, evaluate
-from cladesite.localization.labels import labelled_records
 from cladesite.localization.loading import Sources, load_dataset
 from cladesite.localization.model import LocalizationModel
 from cladesite.localization.records import Dataset
 from cladesite.localization.settings import EsmSize, LocalizationSettings
-from cladesite.localization.training import groups_of, train_localization
+from cladesite.localization.training.assessment import cross_validate, evaluate
+from cladesite.localization.training.classes import labelled_records
+from cladesite.localization.training.train import groups_of, train_localization
 from cladesite.modelfile.archive import SUFFIX, from_bytes
 from cladesite.stacking.sampling import folds_for
 from cladesite.stacking.stack import STACK

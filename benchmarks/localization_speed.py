@@ -28,10 +28,10 @@ from benchmarks.localization_data import (
 )
 from benchmarks.processes import Deployment
 from cladesite.formats.proteins import SEQUENCE, read_protein_table
-from cladesite.localization.labels import labelled_records
 from cladesite.localization.loading import load_dataset
 from cladesite.localization.records import Record
 from cladesite.localization.training import train_localization
+from cladesite.localization.training.classes import labelled_records
 
 MANY = 10_000
 Rows = Iterator[tuple[str, str]]

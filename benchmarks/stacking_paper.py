@@ -8,11 +8,11 @@ import numpy as np
 from benchmarks.common import print_table
 from benchmarks.localization_data import COMMONEST_CLASSES, KDD_GENES, kdd_test
 from cladesite.evaluation.paired import contrast
-from cladesite.localization.assessment import Assessment, evaluate
 from cladesite.localization.loading import load_dataset
 from cladesite.localization.model import LocalizationModel
 from cladesite.localization.settings import LocalizationSettings
 from cladesite.localization.training import train_localization
+from cladesite.localization.training.assessment import Assessment, evaluate
 from cladesite.stacking.stack import STACK
 
 SEEDS, FUTURE_SEEDS = 20, 5

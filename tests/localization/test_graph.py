@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from cladesite.formats.edges import Edges
-from cladesite.localization.graph import Graph
-from cladesite.localization.network import MOST_LINKS
+from cladesite.localization.features.graph import Graph
+from cladesite.localization.features.network import MOST_LINKS
 from cladesite.localization.records import Dataset, Interaction, Record
 
 CLASSES = ["a", "b", "c"]

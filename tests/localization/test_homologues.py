@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from cladesite.localization.features.sequence.residues import AMINO_ACIDS
+from cladesite.localization.features.sequence.search import ProteinIndex, substitution_scores
 from cladesite.localization.model import LocalizationModel
-from cladesite.localization.reasons import explain
+from cladesite.localization.prediction.reasons import explain
 from cladesite.localization.records import Dataset, Record
-from cladesite.localization.sequence.residues import AMINO_ACIDS
-from cladesite.localization.sequence.search import ProteinIndex, substitution_scores
 from cladesite.modelfile.archive import from_bytes, to_bytes
 
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from cladesite.errors import DataError
-from cladesite.localization.labels import labelled_records
 from cladesite.localization.loading import Sources, load_dataset
-from cladesite.localization.screening import screened_attributes
+from cladesite.localization.training.classes import labelled_records
+from cladesite.localization.training.screening import screened_attributes
 
 FILLER = "".join(f"F{n},{'ab'[n % 2]}\n" for n in range(6))
 

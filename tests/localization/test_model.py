@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 
 from cladesite.evaluation.classes import hits
-from cladesite.localization.assessment import cross_validate, evaluate
-from cladesite.localization.labels import target_matrix
 from cladesite.localization.model import LocalizationModel
-from cladesite.localization.reasons import explain
+from cladesite.localization.prediction.reasons import explain
 from cladesite.localization.records import Dataset, Interaction, Record
 from cladesite.localization.requests import to_record
 from cladesite.localization.settings import LocalizationSettings
-from cladesite.localization.training import groups_of
+from cladesite.localization.training.assessment import cross_validate, evaluate
+from cladesite.localization.training.classes import target_matrix
+from cladesite.localization.training.train import groups_of
 from cladesite.modelfile.archive import from_bytes, to_bytes
 
 

@@ -5,11 +5,21 @@ import numpy as np
 import pytest
 
 from cladesite.errors import UsageError
-from cladesite.localization import embedding
-from cladesite.localization.sequence.features import sequence_features
-from cladesite.localization.sequence.motifs import COMMON, FAMILIES, MOTIFS, SORTING
-from cladesite.localization.sequence.residues import AMINO_ACIDS, CHARGE, HYDROPATHY, Residues, Windows
-from cladesite.localization.sequence.signals import membrane_segments, signal_peptide, transit_peptide
+from cladesite.localization.features import embedding
+from cladesite.localization.features.sequence.features import sequence_features
+from cladesite.localization.features.sequence.motifs import COMMON, FAMILIES, MOTIFS, SORTING
+from cladesite.localization.features.sequence.residues import (
+    AMINO_ACIDS,
+    CHARGE,
+    HYDROPATHY,
+    Residues,
+    Windows,
+)
+from cladesite.localization.features.sequence.signals import (
+    membrane_segments,
+    signal_peptide,
+    transit_peptide,
+)
 
 BODY = "DEKNGSTQPADEKLGSTQNY" * 5
 

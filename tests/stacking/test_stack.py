@@ -7,13 +7,13 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from cladesite.evaluation.classes import hits, summarise
 from cladesite.stacking.estimator import StackedClassifier
 from cladesite.stacking.fitting import fit_stack
-from cladesite.stacking.plan import Level0, Plan
+from cladesite.stacking.plan import Plan, PlannedMember
 from cladesite.stacking.report import describe_members
 from cladesite.stacking.stack import STACK, Stack
 from cladesite.stacking.views import View
 
-TWO_VIEWS = tuple(Level0("logistic", views) for views in [("good",), ("noise",), ("good", "noise")])
-MEMORISER = (Level0("nearest-match", ("good",)),)
+TWO_VIEWS = tuple(PlannedMember("logistic", views) for views in [("good",), ("noise",), ("good", "noise")])
+MEMORISER = (PlannedMember("nearest-match", ("good",)),)
 
 
 def views_of(examples, has_good=True):

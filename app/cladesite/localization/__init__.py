@@ -1,1 +1,1 @@
-"""Protein localization from gene records."""
+"""Protein localization. Data passes through `loading`, `features`, `training`, `prediction` and `outputs`."""

@@ -8,13 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cladesite.errors import listing
 from cladesite.evaluation.classes import calls
 from cladesite.formats.edges import Edges
-from cladesite.formats.proteins import is_ordinary_protein
-from cladesite.localization.evidence import Evidence
+from cladesite.localization.features.evidence import Evidence
+from cladesite.localization.prediction.caveats import coverage_notes, thin_evidence
 from cladesite.localization.records import Layout, Record, Remarks, remarks_notes
-from cladesite.localization.settings import ATTRIBUTES, INTERACTIONS, SEQUENCE
 from cladesite.modelfile import Member, StoredModel, nested, prefixed
 from cladesite.progress import Progress, portion, silent
 from cladesite.stacking.stack import STACK, Outputs, Stack
@@ -22,8 +20,6 @@ from cladesite.stacking.views import Views
 
 _BATCH_RECORDS = 2048
 _BATCH_RESIDUES, _RESIDUES_PER_PARTNER = 1_500_000, 20
-LEAST_GAIN = 0.25
-"""An answer is certain only when the evidence removes this much of the doubt that the prior leaves."""
 
 
 class Predictions(NamedTuple):
@@ -81,10 +77,12 @@ class LocalizationModel:
         joined, having = _concatenated(outputs), _concatenated(present)
         called = calls(joined[STACK], self.multi_label)
         notes = [
-            *self._coverage_notes(records, having),
+            *coverage_notes(self.evidence.attributes, records, having),
             *remarks_notes(remarks, "Values that the model does not know"),
         ]
-        uncertain = self._uncertain(records, joined[STACK], having) | np.concatenate(unfamiliar)
+        uncertain = thin_evidence(records, joined[STACK], self.stack.prior, having) | np.concatenate(
+            unfamiliar
+        )
         return Predictions(joined, uncertain, called, having, remarks, notes)
 
     def batches(
@@ -100,46 +98,6 @@ class LocalizationModel:
             yield self.evidence.views(batch, own, portion(progress, *done))
             remarks.update((start + row, texts) for row, texts in own.items() if texts)
             progress(done[1], "predicting")
-
-    def _uncertain(self, records: list[Record], probabilities: np.ndarray, present: Outputs) -> np.ndarray:
-        prior = self.stack.prior[probabilities.argmax(1)]
-        doubtful = probabilities.max(1) < np.maximum(0.5, prior + LEAST_GAIN * (1 - prior))
-        # No training protein is like a short peptide or a run of X, so its probabilities mean little.
-        telling = np.array([is_ordinary_protein(record.sequence) for record in records])
-        grounded = (
-            present.get(ATTRIBUTES, False)
-            | present.get(INTERACTIONS, False)
-            | (telling & (SEQUENCE in present))
-        )
-        return doubtful | ~grounded
-
-    def _coverage_notes(self, records: list[Record], present: Outputs) -> Iterator[str]:
-        """What the records hold that the model cannot use, and what they lack that it expects."""
-        encoder = self.evidence.attributes
-        columns = dict.fromkeys(name for record in records for name in record.attributes)
-        used = {name: attribute.name for name in columns if encoder and (attribute := encoder.find(name))}
-        unused = [name[:80] for name in columns if name not in used]
-        if SEQUENCE not in present and any(record.sequence for record in records):
-            unused.append("the sequences")
-        if INTERACTIONS not in present and any(record.interactions for record in records):
-            unused.append("the interactions")
-        if unused:
-            yield f"The model does not use {listing(unused)}."
-        if encoder and present[ATTRIBUTES].any():
-            filled = set(used.values())
-            # Of a few records, it is chance that none has a sparse column.
-            empty = [
-                a for a in encoder.attributes if a.name not in filled and (1 - a.filled) ** len(records) < 0.1
-            ]
-            if estimated := [a.name for a in empty if a.type == "number" or a.usually_filled]:
-                yield f"Empty in every record, and so estimated from the other columns: {listing(estimated)}."
-            if sparse := [a.name for a in empty if a.name not in estimated]:
-                yield f"Empty in every record, though the model learnt from them: {listing(sparse)}."
-        if blind := np.count_nonzero(~np.any(list(present.values()), axis=0)):
-            yield (
-                f"Records with none of the model's evidence ({listing(present)}), which get the training "
-                f"shares of the classes and are marked uncertain: {blind:,}."
-            )
 
     def to_stored(self) -> StoredModel:
         evidence, arrays = self.evidence.to_stored()

@@ -10,9 +10,9 @@ from cladesite.stacking.plan import (
     TABLE_LEARNERS,
     GeneralizerName,
     LearnerName,
-    Level0,
     Level1Input,
     Plan,
+    PlannedMember,
     Sampling,
     Split,
 )
@@ -62,12 +62,12 @@ class LocalizationSettings:
             _PAPER_LEARNERS if self.recipe == "carroll-cha" else ()
         )
         members = [
-            Level0(learner, (view,)) for view in views for learner in chosen or _LEARNERS_BY_VIEW[view]
+            PlannedMember(learner, (view,)) for view in views for learner in chosen or _LEARNERS_BY_VIEW[view]
         ]
         if len(views) > 1:
-            members += [Level0(learner, tuple(views)) for learner in chosen or _LEARNERS_OF_ALL_VIEWS]
+            members += [PlannedMember(learner, tuple(views)) for learner in chosen or _LEARNERS_OF_ALL_VIEWS]
         if not chosen and list(views) == [SEQUENCE] and records >= _RECORDS_FOR_BOOSTING:
-            members.append(Level0("boosting", (SEQUENCE,)))
+            members.append(PlannedMember("boosting", (SEQUENCE,)))
         if self.parameters_only:
             if keeping := [learner for learner in self.learners if learner in ROW_KEEPING_LEARNERS]:
                 raise UsageError(

@@ -92,7 +92,7 @@ class LocalizationQuery(Options):
     explain: bool = Field(False, description="Add each view's vote, and the evidence that mattered.")
 
     def answer(self, models: Models) -> dict[str, Any]:
-        from cladesite.localization.answers import json_pieces
+        from cladesite.localization.outputs.answers import json_pieces
         from cladesite.localization.records import sequence_notes
         from cladesite.localization.requests import to_record
 
@@ -183,7 +183,7 @@ class Localize(_ReadsForModel, OutputTask):
         return f"localizations.{self.format}"
 
     def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
-        from cladesite.localization.answers import json_pieces, table_lines
+        from cladesite.localization.outputs.answers import json_pieces, table_lines
 
         loaded, chosen, dataset = self.load(models, labelled=False)
         answers, notes, summaries = answer_records(loaded, chosen, dataset.records, self.explain, progress)
@@ -211,7 +211,7 @@ class EvaluateLocalization(_ReadsForModel, LabelledFiles, OutputTask):
         return "evaluation.tsv"
 
     def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
-        from cladesite.localization.assessment import evaluate
+        from cladesite.localization.training.assessment import evaluate
 
         loaded, chosen, dataset = self.load(models, labelled=not self.key)
         if len(loaded) > 1:

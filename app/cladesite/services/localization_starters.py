@@ -44,7 +44,7 @@ def answer_records(
     progress: Progress = silent,
 ) -> tuple[Iterator[dict[str, Any]], list[str], list[str]]:
     """Each record's result from the model `chosen` for it, then the notes, and a summary for each model."""
-    from cladesite.localization.answers import results
+    from cladesite.localization.outputs.answers import results
 
     predicted = 0.1 if explain else 1
     streams, notes, summaries = {}, [], []

@@ -127,8 +127,8 @@ class CompareLocalization(LocalizationLearning, OutputTask):
         return "comparison.tsv"
 
     def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
-        from cladesite.localization.assessment import cross_validate
         from cladesite.localization.loading import load_dataset
+        from cladesite.localization.training.assessment import cross_validate
 
         methods = {str(recipe): self.settings(recipe) for recipe in self.recipe}
         assessment = cross_validate(load_dataset(self.sources()), methods, self.folds, self.threads, progress)

@@ -140,9 +140,9 @@ class RecordsReading(Reading, LocalizationLearning):
     kind: Literal["records"]
 
     def read(self) -> Preview:
-        from cladesite.localization.labels import labelled_records
         from cladesite.localization.loading import load_dataset
-        from cladesite.localization.screening import screened_attributes
+        from cladesite.localization.training.classes import labelled_records
+        from cladesite.localization.training.screening import screened_attributes
 
         dataset = load_dataset(self.sources())
         layout, notes = dataset.layout, dataset.notes

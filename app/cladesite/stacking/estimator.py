@@ -16,9 +16,9 @@ from cladesite.stacking.plan import (
     TABLE_LEARNERS,
     GeneralizerName,
     LearnerName,
-    Level0,
     Level1Input,
     Plan,
+    PlannedMember,
     Sampling,
     Split,
 )
@@ -87,7 +87,7 @@ class StackedClassifier(ClassifierMixin, BaseEstimator):
         for level in self.levels:
             _check_names(level, GENERALIZERS)
         return Plan(
-            tuple(Level0(learner, (_VIEW,)) for learner in self.learners),
+            tuple(PlannedMember(learner, (_VIEW,)) for learner in self.learners),
             tuple(map(tuple, self.levels)),
             self.split,
             self.folds,

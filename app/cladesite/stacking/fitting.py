@@ -15,7 +15,7 @@ from cladesite.stacking.catalogue import LEARNERS
 from cladesite.stacking.combining import fit_combiners
 from cladesite.stacking.examples import Examples
 from cladesite.stacking.learners.linear import fit_or_prior
-from cladesite.stacking.plan import SCALE_SENSITIVE_LEARNERS, Level0, Plan
+from cladesite.stacking.plan import SCALE_SENSITIVE_LEARNERS, Plan, PlannedMember
 from cladesite.stacking.relevance import relevance_scales
 from cladesite.stacking.sampling import folds_for, sampled
 from cladesite.stacking.stack import FittedMember, Outputs, Stack
@@ -43,6 +43,17 @@ class _Round(NamedTuple):
     held: np.ndarray
 
 
+class _Rounds(NamedTuple):
+    trials: list[_Round]
+    """One for each fold, whose members are used only to predict it."""
+    final: _Round
+    """Its members are kept. It knows all rows, or with the split `half`, half of them."""
+
+    @property
+    def all(self) -> list[_Round]:
+        return [*self.trials, self.final]
+
+
 def fit_stack(
     plan: Plan,
     make_views: ViewMaker,
@@ -53,19 +64,28 @@ def fit_stack(
 ) -> tuple[Stack, HeldOut]:
     """`targets` is (rows, classes) of truth values, with at least one class a row."""
     folds = folds_for(targets, plan.folds, plan.seed, groups)
+
+    def knowing(known: np.ndarray) -> _Round:
+        return _Round(make_views(known), known, ~known)
+
     if plan.split == "half":
-        known_rows = [folds_for(targets, 2, plan.seed, groups) == 0]
+        rounds = _Rounds([], knowing(folds_for(targets, 2, plan.seed, groups) == 0))
     else:
-        known_rows = [*(folds != fold for fold in np.unique(folds)), np.ones(len(targets), bool)]
-    rounds = [_Round(make_views(known), known, ~known) for known in known_rows]
-    views = _as_held_out(rounds)
+        rounds = _Rounds(
+            [knowing(folds != fold) for fold in np.unique(folds)], knowing(np.ones(len(folds), bool))
+        )
+    # A row has a view if it had it when it was held out.
+    views = {
+        name: view._replace(present=np.any([each.views[name].present & each.held for each in rounds.all], 0))
+        for name, view in rounds.final.views.items()
+    }
     prior = targets.mean(0)
     outputs = {member.name: np.tile(prior, (len(targets), 1)) for member in plan.members}
     with one_thread():
         members = _fit_level0(plan, rounds, targets, outputs, threads, portion(progress, 0, 0.95))
         progress(0.95, "weighing the members")
         combiners = fit_combiners(plan, views, targets, folds, outputs)
-    rows = np.flatnonzero(np.any([each.held for each in rounds], axis=0))
+    rows = np.flatnonzero(np.any([each.held for each in rounds.all], axis=0))
     answered = {member.name: having(views, member.views)[rows] for member in plan.members}
     held_out = HeldOut(rows, {name: output[rows] for name, output in outputs.items()}, answered)
     return Stack(plan, members, combiners, prior), held_out
@@ -79,45 +99,38 @@ def one_thread() -> threadpool_limits:
     return threadpool_limits(1)
 
 
-def _as_held_out(rounds: list[_Round]) -> Views:
-    """The views, present where a row had them when it was held out."""
-    return {
-        name: view._replace(present=np.any([each.views[name].present & each.held for each in rounds], axis=0))
-        for name, view in rounds[-1].views.items()
-    }
-
-
 def _fit_level0(
     plan: Plan,
-    rounds: list[_Round],
+    rounds: _Rounds,
     targets: np.ndarray,
     outputs: Outputs,
     threads: int | None,
     progress: Progress,
 ) -> dict[str, FittedMember]:
-    """Fills `outputs` with held-out predictions, and returns the members of the last round."""
+    """Fills `outputs` with held-out predictions, and returns the members of the final round."""
     libraries = ThreadpoolController()
 
-    def fit(task: tuple[_Round, Level0]) -> tuple[str, FittedMember]:
+    def fit(task: tuple[_Round, PlannedMember]) -> FittedMember:
         (views, known, held), member = task
-        with libraries.limit(
-            limits=1, user_api="openmp"
-        ):  # OpenMP's limit holds only in the thread that sets it.
+        # OpenMP's limit holds only in the thread that sets it.
+        with libraries.limit(limits=1, user_api="openmp"):
             fitted = _fit_member(plan, member, views, targets, known)
         if len(rows := np.flatnonzero(held & having(views, member.views))):
             outputs[member.name][rows] = fitted.predict(side_by_side(views, member.views, rows))
-        return member.name, fitted
+        return fitted
 
-    tasks = list(product(rounds, plan.members))
+    tasks = list(product(rounds.all, plan.members))
     members = {}
-    for done, (name, fitted) in enumerate(threaded_map(fit, tasks, threads), 1):
-        members[name] = fitted
-        progress(done / len(tasks), f"fitting {name}")
+    for done, fitted in enumerate(threaded_map(fit, tasks, threads)):
+        fitted_in, member = tasks[done]
+        if fitted_in is rounds.final:
+            members[member.name] = fitted
+        progress((done + 1) / len(tasks), f"fitting {member.name}")
     return members
 
 
 def _fit_member(
-    plan: Plan, member: Level0, views: Views, targets: np.ndarray, known: np.ndarray
+    plan: Plan, member: PlannedMember, views: Views, targets: np.ndarray, known: np.ndarray
 ) -> FittedMember:
     """A member of several views learns from the rows that have any of them."""
     usable = known & np.any([views[name].present for name in member.views], axis=0)

@@ -36,7 +36,7 @@ ROW_KEEPING_LEARNERS = ("kernel-ridge", "neighbours", "nearest-match")
 SCALE_SENSITIVE_LEARNERS = ("logistic", "perceptron", "kernel-ridge", "neighbours")
 
 
-class Level0(NamedTuple):
+class PlannedMember(NamedTuple):
     learner: LearnerName
     views: tuple[str, ...]
     """It reads these views side by side, and abstains on a row that lacks one."""
@@ -48,7 +48,7 @@ class Level0(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
-    members: tuple[Level0, ...]
+    members: tuple[PlannedMember, ...]
     levels: tuple[tuple[GeneralizerName, ...], ...] = (("convex",),)
     """The generalizers of level 1, level 2 and so on. The first of the last level answers."""
     split: Split = "folds"

@@ -13,7 +13,7 @@ from cladesite.modelfile import Arrays, nested, prefixed
 from cladesite.modelfile.checks import indices
 from cladesite.stacking.examples import Predictor
 from cladesite.stacking.generalizers import member_weights, votes
-from cladesite.stacking.plan import GeneralizerName, Level0, Plan
+from cladesite.stacking.plan import GeneralizerName, Plan, PlannedMember
 from cladesite.stacking.storage import floats, load_predictor, store_predictor
 from cladesite.stacking.views import Views, having, side_by_side
 
@@ -171,7 +171,7 @@ class Stack:
             return load_predictor(kind, nested(place, arrays), inputs, classes)
 
         planned = tuple(
-            Level0(each["learner"], tuple(each["views"])) for each in structure["plan"]["members"]
+            PlannedMember(each["learner"], tuple(each["views"])) for each in structure["plan"]["members"]
         )
         plan = Plan(**structure["plan"] | {"members": planned})
         members = {}

@@ -1,4 +1,4 @@
-"""From a user's files to gene records."""
+"""Reading a table or a protein FASTA, and the files that go with it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,11 +10,11 @@ from cladesite.formats.opening import STANDARD_INPUT
 from cladesite.formats.proteins import clean_protein, is_fasta, read_protein_table
 from cladesite.formats.tables import Table, read_table
 from cladesite.formats.tables.cells import spelling_key
-from cladesite.localization.columns import find_id, find_sequence, select
-from cladesite.localization.joining import join_key, join_sequences, read_record_edges, record_names
-from cladesite.localization.labels import most_stated_first, read_label_map, row_labels
+from cladesite.localization.loading.columns import find_id, find_sequence, select
+from cladesite.localization.loading.joining import join_key, join_sequences, read_record_edges, record_names
+from cladesite.localization.loading.labels import most_stated_first, read_label_map, row_labels
+from cladesite.localization.loading.rows import RecordRows, record_rows, without_decoys
 from cladesite.localization.records import Dataset, Layout, Record, sequence_notes
-from cladesite.localization.rows import RecordRows, record_rows, without_decoys
 
 _USUAL_COLUMNS = ("id", "gene", "gene id", "protein", "name", "accession", "sequence")
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from cladesite.formats.tables.cells import is_number, spelling_key, to_number, to_truth
-from cladesite.localization.lists import commas_separate, items, usual_spellings
+from cladesite.localization.loading.lists import commas_separate, items, usual_spellings
 
 MOST_VALUES = 2000
 """Of one attribute; rarer values are dropped."""

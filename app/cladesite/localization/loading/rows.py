@@ -8,7 +8,7 @@ from itertools import compress
 from cladesite.errors import DataError, listing
 from cladesite.formats.tables import Table
 from cladesite.formats.tables.cells import spelling_key, to_number, to_truth
-from cladesite.localization.attributes import Attribute, numbers_rows
+from cladesite.localization.loading.attributes import Attribute, numbers_rows
 
 RecordRows = list[tuple[str, list[int]]]
 """Each record's id and rows, in the table's order."""

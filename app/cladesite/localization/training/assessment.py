@@ -10,12 +10,12 @@ import numpy as np
 from cladesite.errors import DataError, UsageError, listing, near_names
 from cladesite.evaluation.classes import hits, summarise
 from cladesite.evaluation.paired import contrast
-from cladesite.localization.labels import labelled_records, target_matrix
 from cladesite.localization.model import LocalizationModel
 from cladesite.localization.records import Dataset
-from cladesite.localization.screening import screened_attributes
 from cladesite.localization.settings import LocalizationSettings
-from cladesite.localization.training import groups_of, train_localization
+from cladesite.localization.training.classes import labelled_records, target_matrix
+from cladesite.localization.training.screening import screened_attributes
+from cladesite.localization.training.train import groups_of, train_localization
 from cladesite.progress import Progress, in_portions, silent
 from cladesite.stacking.sampling import folds_for
 from cladesite.stacking.stack import STACK, Outputs

@@ -14,10 +14,10 @@ import numpy as np
 
 from cladesite.formats.edges import Edges
 from cladesite.formats.tables.cells import spelling_key
-from cladesite.localization.lists import items, usual_spellings
-from cladesite.localization.network import Links, Network
+from cladesite.localization.features.network import Links, Network
+from cladesite.localization.features.walk import walk
+from cladesite.localization.loading.lists import items, usual_spellings
 from cladesite.localization.records import Record, Remarks
-from cladesite.localization.walk import walk
 from cladesite.modelfile import Arrays
 from cladesite.stacking.storage import floats
 from cladesite.stacking.views import View

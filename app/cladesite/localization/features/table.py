@@ -10,9 +10,9 @@ import numpy as np
 
 from cladesite.errors import LimitError
 from cladesite.formats.tables.cells import spelling_key, to_truth
-from cladesite.localization.attributes import Attribute
-from cladesite.localization.imputation import Imputer
-from cladesite.localization.profiles import find_profiles
+from cladesite.localization.features.imputation import Imputer
+from cladesite.localization.features.profiles import find_profiles
+from cladesite.localization.loading.attributes import Attribute
 from cladesite.localization.records import Record, Remarks
 from cladesite.modelfile import Arrays, nested, prefixed
 from cladesite.stacking.scaling import Scaler

@@ -9,11 +9,11 @@ from cladesite.formats import proteins
 from cladesite.formats.edges import Edges, read_edges
 from cladesite.formats.proteins import other_names, read_protein_table
 from cladesite.formats.tables import Table, read_table
-from cladesite.localization.columns import is_naming
-from cladesite.localization.labels import most_stated_first, row_labels
-from cladesite.localization.names import Finder, aliases
+from cladesite.localization.loading.columns import is_naming
+from cladesite.localization.loading.labels import most_stated_first, row_labels
+from cladesite.localization.loading.names import Finder, aliases
+from cladesite.localization.loading.rows import RecordRows
 from cladesite.localization.records import Dataset
-from cladesite.localization.rows import RecordRows
 
 Names = dict[str, list[str]]
 """Each record's other names, by its id."""

@@ -7,10 +7,10 @@ import numpy as np
 
 from cladesite.errors import listing
 from cladesite.formats.tables.cells import spelling_key
-from cladesite.localization.attributes import Attribute, numbers_rows
-from cladesite.localization.columns import is_named_as_id
-from cladesite.localization.labels import Labelled
+from cladesite.localization.loading.attributes import Attribute, numbers_rows
+from cladesite.localization.loading.columns import is_named_as_id
 from cladesite.localization.records import Record
+from cladesite.localization.training.classes import Labelled
 
 _BOOKKEEPING = re.compile(r"(cv)?fold|split|partition")
 _LONE_SHARE = 0.6

@@ -7,15 +7,15 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from cladesite.errors import DataError, UsageError, listing
-from cladesite.localization.encoding import AttributeEncoder
-from cladesite.localization.evidence import Evidence, raw_sequence_features
-from cladesite.localization.graph import Graph
-from cladesite.localization.homologues import MOST_PROTEINS, SURE_EVIDENCE, Homologues, with_homology
-from cladesite.localization.labels import Labelled, labelled_records
+from cladesite.localization.features.evidence import Evidence, raw_sequence_features
+from cladesite.localization.features.graph import Graph
+from cladesite.localization.features.homologues import MOST_PROTEINS, SURE_EVIDENCE, Homologues, with_homology
+from cladesite.localization.features.table import AttributeEncoder
 from cladesite.localization.model import LocalizationModel
 from cladesite.localization.records import Dataset, Record, Remarks, remarks_notes
-from cladesite.localization.screening import screened_attributes
 from cladesite.localization.settings import ATTRIBUTES, INTERACTIONS, SEQUENCE, LocalizationSettings
+from cladesite.localization.training.classes import Labelled, labelled_records
+from cladesite.localization.training.screening import screened_attributes
 from cladesite.progress import Progress, portion, silent
 from cladesite.stacking.fitting import ViewMaker, fit_stack, one_thread
 from cladesite.stacking.report import describe_members

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cladesite.localization.sequence.residues import (
+from cladesite.localization.features.sequence.residues import (
     AMINO_ACIDS,
     CHARGE,
     HYDROPATHY,

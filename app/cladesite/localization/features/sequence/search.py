@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.compiled import count_below, kernel
-from cladesite.localization.sequence.residues import AMINO_ACIDS, UNKNOWN, Residues, groups
+from cladesite.localization.features.sequence.residues import AMINO_ACIDS, UNKNOWN, Residues, groups
 
 MOST_HITS = 50
 """For one protein; the strongest are kept."""

@@ -8,7 +8,7 @@ import orjson
 
 from cladesite.formats.tables.cells import inert
 from cladesite.localization.model import LocalizationModel, Predictions
-from cladesite.localization.reasons import explain
+from cladesite.localization.prediction.reasons import explain
 from cladesite.localization.records import Record
 
 _DECIMALS = 6

@@ -1,6 +1,6 @@
 """Short patterns: sorting signals, and the signatures of families that keep to one compartment."""
 
-from cladesite.localization.sequence.patterns import Patterns
+from cladesite.localization.features.sequence.patterns import Patterns
 
 COMMON = {
     "nuclear signal": "K[KR].[KR]",

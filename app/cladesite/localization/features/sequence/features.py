@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cladesite.localization.sequence.motifs import COMMON, MOTIFS
-from cladesite.localization.sequence.residues import (
+from cladesite.localization.features.sequence.motifs import COMMON, MOTIFS
+from cladesite.localization.features.sequence.residues import (
     CHARGE,
     HYDROPATHY,
     INSERTION,
@@ -18,7 +18,11 @@ from cladesite.localization.sequence.residues import (
     groups,
     scale,
 )
-from cladesite.localization.sequence.signals import membrane_segments, signal_peptide, transit_peptide
+from cladesite.localization.features.sequence.signals import (
+    membrane_segments,
+    signal_peptide,
+    transit_peptide,
+)
 
 _BATCH = 128
 _KINDS = ("AG", "ST", "NQH", "DE", "KR", "ILVM", "FWY", "P", "C")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cladesite.compiled import kernel
-from cladesite.localization.sequence.residues import AMINO_ACIDS, UNKNOWN, Residues
+from cladesite.localization.features.sequence.residues import AMINO_ACIDS, UNKNOWN, Residues
 
 _ELEMENT = re.compile(r"(\[.*?\]|.)(\??)")
 _END = UNKNOWN + 1

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from cladesite.localization.features.sequence.search import Hits, ProteinIndex
 from cladesite.localization.records import Record
-from cladesite.localization.sequence.search import Hits, ProteinIndex
 from cladesite.modelfile import Arrays, lines_array, lines_of
 from cladesite.modelfile.checks import shaped
 from cladesite.stacking.views import View

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from cladesite.errors import DataError
-from cladesite.localization.embedding import embed
-from cladesite.localization.encoding import AttributeEncoder
-from cladesite.localization.graph import Graph
-from cladesite.localization.homologues import Homologues, with_homology
+from cladesite.localization.features.embedding import embed
+from cladesite.localization.features.graph import Graph
+from cladesite.localization.features.homologues import Homologues, with_homology
+from cladesite.localization.features.sequence.features import sequence_features
+from cladesite.localization.features.table import AttributeEncoder
 from cladesite.localization.records import Record, Remarks
-from cladesite.localization.sequence.features import sequence_features
 from cladesite.localization.settings import ATTRIBUTES, EMBEDDING, INTERACTIONS, SEQUENCE, EsmSize
 from cladesite.modelfile import Arrays, nested, prefixed
 from cladesite.progress import Progress, silent
