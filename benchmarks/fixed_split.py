@@ -15,6 +15,7 @@ from cladesite.formats.newick import read_newick
 from cladesite.splice import dna
 from cladesite.splice.batch import Candidates, pack
 from cladesite.splice.genome import Genome
+from cladesite.splice.geometry import intron_to_the_right
 from cladesite.splice.loading import load_genome
 from cladesite.splice.scanner import Scanner
 from cladesite.splice.tally import Tally
@@ -63,7 +64,7 @@ def scored_sites(scanner: Scanner, genome: Genome) -> tuple[Candidates, np.ndarr
     ]
     record, position, strand, kind, score = map(np.concatenate, zip(*found, strict=True))
     batch = pack(genome.contigs, 2)
-    sites = Candidates(batch.bounds[record, 0] + position - (strand == kind), strand, kind)
+    sites = Candidates(batch.bounds[record, 0] + position - intron_to_the_right(strand, kind), strand, kind)
     canonical = ~sites.is_gc_donor(batch)
     return (
         sites.take(canonical),

@@ -6,8 +6,9 @@ import numpy as np
 
 from benchmarks.fixed_split import intron_ends
 from cladesite.splice.batch import find_candidates, pack
-from cladesite.splice.dna import MINUS, PLUS, reverse_complement
+from cladesite.splice.dna import MINUS, PLUS
 from cladesite.splice.genome import Genome
+from cladesite.splice.geometry import BothStrands
 from cladesite.splice.svm.examples import SiteExamples
 from cladesite.splice.svm.kernel import SiteKernel
 
@@ -32,10 +33,10 @@ def drawn_examples(
             random.choice(np.flatnonzero(real), wanted, replace=False),
             random.choice(np.flatnonzero(~real), wanted * ratio, replace=False),
         )
-        for strand, codes in ((PLUS, batch.codes), (MINUS, reverse_complement(batch.codes))):
+        for strand in (PLUS, MINUS):
             own = rows[sites.strand[rows] == strand]
             places = sites.boundary[own]
-            windows = kernel.windows(codes, places if strand == PLUS else len(codes) - places)
+            windows = kernel.windows(*BothStrands(batch.codes).along(strand, places))
             parts.append((windows, real[own], np.full(len(own), number), places // _GROUP_BASES))
     windows, labels, organism, groups = map(np.concatenate, zip(*parts, strict=True))
     return SiteExamples(windows, labels, organism, list(genomes), groups)

@@ -13,6 +13,7 @@ from benchmarks.fixed_split import TREE, Figures, graded, parts
 from benchmarks.fragments import fragment_rows, intron_class_rows
 from cladesite.splice.genome import Genome
 from cladesite.splice.model import SpliceModel
+from cladesite.splice.node_choice import choose_node
 from cladesite.splice.sampling import spread_sample
 from cladesite.splice.settings import SpliceSettings
 from cladesite.splice.svm.settings import SvmSettings
@@ -98,7 +99,7 @@ def left_out() -> None:
 
     def row(tip: str) -> tuple:
         base = train_splice([genome for name, genome in train.items() if name != tip], TREE)
-        chosen = base.choose_node(spread_sample(test[tip].contigs))
+        chosen = choose_node(base, spread_sample(test[tip].contigs))
         adapted, grafted = (
             train_splice([with_junctions(train[tip], count)], base=base) for count in (0, 100)
         )

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from cladesite.splice import dna
-from cladesite.splice.branch import ABSENT, REACH, WIDTH, BranchPoint
+from cladesite.splice.branch import REACH, WIDTH, BranchPoint
+from cladesite.splice.explanation import explain
+from cladesite.splice.stack.branch_points import BranchPoints
 from cladesite.splice.training import train_splice
 
 
@@ -15,7 +17,7 @@ def plain_log_odds(branch, codes, cut):
     for start, chance in enumerate(branch.places, cut - REACH):
         word = codes[start : start + WIDTH] if start >= 0 else [dna.N]
         total += chance * (1 if dna.N in word else np.prod(branch.odds[np.arange(WIDTH), word]))
-    return np.log(ABSENT + (1 - ABSENT) * total)
+    return np.log(branch.absent + (1 - branch.absent) * total)
 
 
 @pytest.mark.parametrize("length", [0, 3, WIDTH, 300])
@@ -52,14 +54,16 @@ def test_a_genome_with_branch_points_gives_them_weight(example_genomes, example_
         contigs[contig][first : first + WIDTH] = dna.reverse_complement(motif) if strand else motif
     planted = replace(genome, organism="Planted", contigs=contigs)
     model = train_splice([planted], base=example_model, parent="Alpha")
-    node = model.level0.nodes["Planted"]
-    assert dna.decode(node.branch.odds.argmax(axis=1)) == "TACTAAC"
-    assert node.branch_weight > model.level0.nodes["Alpha"].branch_weight
+    assert dna.decode(model.level0.find(BranchPoints).by_node["Planted"].odds.argmax(axis=1)) == "TACTAAC"
+    own, parent = (model.level0.nodes[name].signal_weights["branch_point"] for name in ("Planted", "Alpha"))
+    assert own > parent
 
     intron = next(own for own in genome.introns if own.strand == dna.PLUS)
     with_motif, without = (
-        model.scanner("Planted").explain(
-            dna.decode(own[intron.contig]).encode(), [(intron.stop, dna.PLUS, dna.ACCEPTOR)]
+        explain(
+            model.scanner("Planted"),
+            dna.decode(own[intron.contig]).encode(),
+            [(intron.stop, dna.PLUS, dna.ACCEPTOR)],
         )[0]
         for own in (contigs, genome.contigs)
     )

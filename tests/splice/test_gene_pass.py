@@ -8,19 +8,20 @@ from cladesite.splice.batch import find_candidates, pack
 from cladesite.splice.reading_frames import stop_codons
 from cladesite.splice.structure import content, grammar
 from cladesite.splice.structure.codons import codon_mask, longest_orf
-from cladesite.splice.structure.gene_model import GeneModel
 from cladesite.splice.structure.gene_pass import GenePass
 from cladesite.splice.structure.grammar import EVENT_LANES, FIRST_BARRIER_CODE, LANES
+from cladesite.splice.structure.parameters import GeneParameters
+from cladesite.splice.structure.settings import PASS_SETTINGS
 
 STOPS = codon_mask(stop_codons(1))
 
 
 def random_model(seed):
     rng = np.random.default_rng(seed)
-    arrays = GeneModel.naive(STOPS).to_arrays()
+    arrays = GeneParameters.naive(STOPS).to_arrays()
     arrays["logit"] = rng.integers(-40, 40, arrays["logit"].shape)
     arrays["contexts"] = rng.normal(0, 0.3, arrays["contexts"].shape)
-    return GeneModel.from_arrays(arrays)
+    return GeneParameters.from_arrays(arrays)
 
 
 def random_parse(seed, length, share=0.15):
@@ -31,7 +32,7 @@ def random_parse(seed, length, share=0.15):
     evidence = np.where(
         rng.random(len(candidates.kind)) < share, rng.uniform(2, 9, len(candidates.kind)), -99
     )
-    return GenePass(random_model(seed), 0.5).parse(batch, candidates, evidence), candidates
+    return GenePass(random_model(seed), 0.5, PASS_SETTINGS).parse(batch, candidates, evidence), candidates
 
 
 def segment_weights(parse):
@@ -114,12 +115,12 @@ def test_no_likely_exon_holds_a_stop_in_its_frame():
 
 
 def test_an_overwhelming_reading_frame_does_not_overflow():
-    arrays = GeneModel.naive(STOPS).to_arrays()
+    arrays = GeneParameters.naive(STOPS).to_arrays()
     for position, base in enumerate(dna.encode(b"GCA")):
         arrays["logit"][position, base::4] = 300
     batch = pack([dna.encode(b"TTAATTAATTAA" * 9 + b"ATG" + b"GCA" * 9000 + b"TTAATTAATTAA" * 9)], 12)
     candidates = find_candidates(batch)
-    parse = GenePass(GeneModel.from_arrays(arrays), 0.5).parse(
+    parse = GenePass(GeneParameters.from_arrays(arrays), 0.5, PASS_SETTINGS).parse(
         batch, candidates, np.ones(len(candidates.kind))
     )
     assert parse.totals[0] > 5000
@@ -130,7 +131,7 @@ def test_content_sums_match_a_walk_along_each_strand():
     codes = np.random.default_rng(4).choice(5, 200, p=[0.3, 0.2, 0.2, 0.28, 0.02]).astype(np.uint8)
     batch = pack([codes], 12)
     table = random_model(4).chains.odds_table(STOPS)
-    words = content.read_words(batch, 0.5)
+    words = content.read_words(batch, 0.5, PASS_SETTINGS["gc_window"])
     steps = np.diff(content.content_sums(words, table), axis=0)
     for i in range(12, 212):
         ahead = dna.reverse_complement(batch.codes[i : i + content.ORDER + 1])

@@ -9,10 +9,12 @@ from cladesite.errors import DataError, UsageError
 from cladesite.evaluation.calibration import sigmoid
 from cladesite.formats.fasta import read_dna
 from cladesite.splice import blocks, dna
+from cladesite.splice.explanation import explain
+from cladesite.splice.node_choice import choose_node
 from cladesite.splice.sampling import spread_sample
 from cladesite.splice.sites import Introns, Sites
+from cladesite.splice.stack.generalizer import Generalizer
 from cladesite.splice.structure.gene_pass import GenePass
-from cladesite.splice.structure.generalizer import Generalizer
 
 
 @pytest.fixture(params=[True, False], ids=["context", "sites alone"])
@@ -93,7 +95,7 @@ def test_an_explanation_adds_up_to_the_site_models_score(scanner, codes, strand,
     sites, letters = scan(scanner, codes), dna.decode(codes).encode()
     eligible = (sites.strand == strand) & (sites.kind == dna.DONOR) & (sites.position > 60_000)
     best = np.argmax(np.where(eligible, sites.score, -np.inf))
-    (why,) = scanner.explain(letters, [(sites.position[best], strand, dna.DONOR)])
+    (why,) = explain(scanner, letters, [(sites.position[best], strand, dna.DONOR)])
     assert why["score"] == sites.score[best]
     assert why["bases"][why["cut"] :][:2] == "GT"
     assert sigmoid(why["baseline"] + sum(why["contributions"])) == pytest.approx(
@@ -101,7 +103,7 @@ def test_an_explanation_adds_up_to_the_site_models_score(scanner, codes, strand,
     )
     assert ("gene_structure" in why["level0"]) == scanner.context
     with pytest.raises(DataError, match="no candidate donor"):
-        scanner.explain(letters, [(sites.position[best] + 1, strand, dna.DONOR)])
+        explain(scanner, letters, [(sites.position[best] + 1, strand, dna.DONOR)])
 
 
 def test_many_explanations_share_one_pass(example_model, codes, monkeypatch):
@@ -110,14 +112,14 @@ def test_many_explanations_share_one_pass(example_model, codes, monkeypatch):
     best = np.argsort(-sites.score)[:30]
     parse = GenePass.parse
     monkeypatch.setattr(GenePass, "parse", lambda *arguments: passes.append(1) or parse(*arguments))
-    reasons = scanner.explain(letters, [(sites.position[i], sites.strand[i], sites.kind[i]) for i in best])
+    reasons = explain(scanner, letters, [(sites.position[i], sites.strand[i], sites.kind[i]) for i in best])
     assert [why["score"] for why in reasons] == sites.score[best].tolist()
     assert len(passes) == 1
 
 
 def test_each_organisms_sequence_chooses_its_own_clade(example_model, example_genomes):
     for genome in example_genomes:
-        assert example_model.choose_node(genome.contigs).startswith(genome.organism.split("_")[0])
+        assert choose_node(example_model, genome.contigs).startswith(genome.organism.split("_")[0])
 
 
 def test_the_generalizer_kernel_is_a_plain_network():
@@ -125,13 +127,17 @@ def test_the_generalizer_kernel_is_a_plain_network():
         np.random.default_rng(0).normal(size=size).astype(np.float32) for size in [(4, 8), 4, (20, 7)]
     )
     expected = np.maximum(features @ hidden[:, :-1].T + hidden[:, -1], 0) @ output
-    np.testing.assert_allclose(Generalizer(hidden, output).corrections(features), expected, atol=1e-5)
+    network = Generalizer(list("abcdefg"), hidden, output)
+    np.testing.assert_allclose(network.corrections(features), expected, atol=1e-5)
+    # A later release may add features, and put them in another order.
+    widened = np.column_stack([features[:, ::-1], features[:, 0]])
+    np.testing.assert_allclose(network.reading(list("gfedcbaz")).corrections(widened), expected, atol=1e-5)
 
 
 def test_a_like_composition_does_not_choose_a_node_that_finds_no_genes(workspace, example):
     _, starter = workspace.models.splice("eukaryotes")
     simulated = [dna.encode(record.letters) for record in read_dna(example / "new/Beta_nova.fa")]
-    assert starter.choose_node(simulated) == "Eukaryota"
+    assert choose_node(starter, simulated) == "Eukaryota"
 
 
 @pytest.mark.parametrize("organism", ["Apis_mellifera", "Ustilago_maydis"])
@@ -139,15 +145,15 @@ def test_an_unseen_organism_is_not_served_by_a_stranger_of_like_composition(work
     _, starter = workspace.models.splice("eukaryotes")
     own = starter.tree.lineage(organism)[1:]
     others = {name: node for name, node in starter.level0.nodes.items() if name not in own}
-    unaware = replace(starter, level0=starter.level0._replace(nodes=others))
+    unaware = replace(starter, level0=replace(starter.level0, nodes=others))
     contigs = [
         dna.encode(each.letters) for each in read_dna(shared_data / f"splice/genomes/{organism}.fa.gz")
     ]
-    assert unaware.choose_node(spread_sample(contigs)) == "Eukaryota"
+    assert choose_node(unaware, spread_sample(contigs)) == "Eukaryota"
 
 
 @pytest.mark.parametrize("name", ["ensembl_human", "tophat_junctions_human"])
 def test_gene_poor_human_sequence_is_not_served_by_a_plant(workspace, shared_data, name):
     _, starter = workspace.models.splice("eukaryotes")
     contigs = [dna.encode(each.letters) for each in read_dna(shared_data / f"splice/raw/{name}.fa")]
-    assert "Euarchontoglires" in starter.tree.lineage(starter.choose_node(spread_sample(contigs)))
+    assert "Euarchontoglires" in starter.tree.lineage(choose_node(starter, spread_sample(contigs)))

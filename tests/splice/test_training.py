@@ -20,8 +20,9 @@ from cladesite.splice.model import SpliceModel
 from cladesite.splice.settings import SpliceSettings
 from cladesite.splice.structure.annotated import annotated_segments
 from cladesite.splice.structure.grammar import IS_CODING, LANE_FRAME, LANE_STRAND
+from cladesite.splice.surveys import pieces
 from cladesite.splice.svm.settings import SvmSettings
-from cladesite.splice.training import pieces, train_splice
+from cladesite.splice.training import train_splice
 from cladesite.splice.training.held_out import Rows
 from cladesite.splice.training.level1 import calibration_lines
 from cladesite.splice.training.placement import place_organisms

@@ -1,7 +1,15 @@
 """Dividing examples for cross-validation."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
 import numpy as np
 from numpy.typing import ArrayLike
+
+Fit = TypeVar("Fit", covariant=True)
+Fold = int | None
+"""The fold that a fit leaves out. The final fit leaves out none."""
 
 
 def assign_folds(labels: ArrayLike, count: int, seed: int, groups: ArrayLike | None = None) -> np.ndarray:
@@ -19,3 +27,18 @@ def assign_folds(labels: ArrayLike, count: int, seed: int, groups: ArrayLike | N
     size = np.bincount(group, rarity == stratum[group], group_count)
     dealing_order = np.lexsort((np.random.default_rng(seed).permutation(group_count), -size, stratum))
     return (np.argsort(dealing_order) % count)[group]
+
+
+@dataclass(frozen=True)
+class CrossFitted(Generic[Fit]):
+    """Something fitted once without each fold, to score that fold, and once with all the data."""
+
+    without: Sequence[Fit]
+    final: Fit
+
+    @classmethod
+    def of(cls, fit: Callable[[Fold], Fit], folds: int) -> "CrossFitted[Fit]":
+        return cls([fit(fold) for fold in range(folds)], fit(None))
+
+    def __getitem__(self, fold: Fold) -> Fit:
+        return self.final if fold is None else self.without[fold]

@@ -1,5 +1,25 @@
 """A model as a manifest and arrays, to bytes and back. Needs no database."""
 
-from cladesite.modelfile.stored import Arrays, Member, StoredModel, lines_array, lines_of, nested, prefixed
+from cladesite.modelfile.stored import (
+    Arrays,
+    Member,
+    StoredModel,
+    lines_array,
+    lines_of,
+    nested,
+    prefixed,
+    stacked,
+    unstacked,
+)
 
-__all__ = ["Arrays", "Member", "StoredModel", "lines_array", "lines_of", "nested", "prefixed"]
+__all__ = [
+    "Arrays",
+    "Member",
+    "StoredModel",
+    "lines_array",
+    "lines_of",
+    "nested",
+    "prefixed",
+    "stacked",
+    "unstacked",
+]

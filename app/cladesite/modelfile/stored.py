@@ -1,5 +1,6 @@
 """What every trained model is reduced to before it is stored."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -48,6 +49,18 @@ def nested(prefix: str, arrays: Arrays) -> Arrays:
     """The arrays that `prefixed` put under a prefix."""
     start = f"{prefix}/"
     return {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}
+
+
+def stacked(parts: Iterable[Arrays]) -> Arrays:
+    """Like parts' arrays, a row for each: a few large arrays load much faster than hundreds of small ones."""
+    parts = list(parts)
+    return {name: np.stack([part[name] for part in parts]) for name in parts[0]}
+
+
+def unstacked(arrays: Arrays, names: list[str]) -> dict[str, Arrays]:
+    for key in (key for key, array in arrays.items() if array.shape[:1] != (len(names),)):
+        raise ValueError(f"{key} has the shape {arrays[key].shape}, where {len(names)} rows are expected")
+    return {name: {key: array[row, ...] for key, array in arrays.items()} for row, name in enumerate(names)}
 
 
 def lines_array(lines: list[str]) -> np.ndarray:

@@ -10,5 +10,5 @@ def node_logos(models: Models, reference: str, organism: str) -> dict[str, dict[
     from cladesite.splice.dna import KINDS
 
     model = models.splice(reference).model
-    scorers = model.level0.scorers(model.resolve(organism))
-    return {KINDS[kind]: scorer.logo() for kind, scorer in scorers.items()}
+    node = model.resolve(organism)
+    return {KINDS[kind]: svms.scorer(node).logo() for kind, svms in model.level0.svms.items()}

@@ -175,7 +175,8 @@ def _within_limit(counter: "ScanCounter", batches: "Iterable[ScanBatch]") -> "It
 
 def _explanations(scanner: "Scanner", sites: list[SiteReference], letters: bytes) -> list[dict[str, Any]]:
     from cladesite.splice.dna import KINDS, STRANDS
+    from cladesite.splice.explanation import explain
 
     places = [(site.position, STRANDS.index(site.strand), KINDS.index(site.kind)) for site in sites]
-    reasons = scanner.explain(letters, places)
+    reasons = explain(scanner, letters, places)
     return [site.model_dump(exclude={"id"}) | own for site, own in zip(sites, reasons, strict=True)]

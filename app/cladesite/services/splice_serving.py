@@ -57,13 +57,15 @@ class Serving(Options):
 
     def serve(self, models: Models, sample: Callable[[], list[Any]], context: bool) -> Served:
         """`sample` gives stretches of base codes, and is called only if no organism is named."""
+        from cladesite.splice.node_choice import choose_node
+
         version, model = models.splice(self.model)
         if self.organism:
             node = model.resolve(self.organism)
             same = name_key(node) == name_key(self.organism)
             why = "" if same else f", which stands in for {self.organism}"
         else:
-            node, why = model.choose_node(sample()), ", which fits a sample of the sequence best"
+            node, why = choose_node(model, sample()), ", which fits a sample of the sequence best"
         return Served(version, model.scanner(node, context), f"Served by {version}, node {node}{why}.")
 
 

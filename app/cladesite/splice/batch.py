@@ -1,12 +1,21 @@
 """Stretches of DNA laid end to end, so that many short ones cost no more than one long one."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from cladesite.compiled import kernel
-from cladesite.splice.dna import ACCEPTOR, DONOR, MINUS, PLUS, A, C, G, N, T, reverse_complement, windows_at
+from cladesite.splice.dna import ACCEPTOR, DONOR, MINUS, PLUS, A, C, G, N, T, windows_at
+from cladesite.splice.geometry import (
+    BothStrands,
+    intron_to_the_right,
+    kinds_at_ends,
+    site_class,
+    site_key,
+    split_site_key,
+)
 
 
 class Batch(NamedTuple):
@@ -32,15 +41,13 @@ class Candidates(NamedTuple):
 
     @classmethod
     def from_keys(cls, keys: np.ndarray) -> "Candidates":
-        return cls(
-            (keys >> 2).astype(np.int32), (keys >> 1 & 1).astype(np.uint8), (keys & 1).astype(np.uint8)
-        )
+        boundary, strand, kind = split_site_key(keys)
+        return cls(boundary.astype(np.int32), strand, kind)
 
     @classmethod
     def at_ends(cls, start: np.ndarray, stop: np.ndarray, strand: np.ndarray) -> "Candidates":
         """The left ends of some introns, and then their right ends."""
-        left_kind = np.where(strand == PLUS, DONOR, ACCEPTOR)
-        return cls(np.append(start, stop), np.tile(strand, 2), np.append(left_kind, 1 - left_kind))
+        return cls(np.append(start, stop), np.tile(strand, 2), np.concatenate(kinds_at_ends(strand)))
 
     @classmethod
     def joined(cls, parts: Sequence["Candidates"]) -> "Candidates":
@@ -52,13 +59,17 @@ class Candidates(NamedTuple):
     def of_kind(self, kind: int) -> "Candidates":
         return self.take(np.flatnonzero(self.kind == kind))
 
+    def motif_starts(self) -> np.ndarray:
+        """Where each one's two bases begin on the forward strand."""
+        return self.boundary - 2 * ~intron_to_the_right(self.strand, self.kind)
+
     def is_gc_donor(self, batch: Batch) -> np.ndarray:
-        motif = self.boundary - 2 * (self.strand == MINUS)
+        motif = self.motif_starts()
         return (self.kind == DONOR) & (batch.codes[motif] == G) & (batch.codes[motif + 1] == C)
 
     def keys(self) -> np.ndarray:
         """One number for each site, for matching lists of sites."""
-        return self.boundary.astype(np.int64) * 4 + self.strand * 2 + self.kind
+        return site_key(*self)
 
     def rows_of(self, others: "Candidates") -> np.ndarray:
         """Where each of the others stands among these, or -1."""
@@ -72,7 +83,16 @@ class Candidates(NamedTuple):
 
     def positions(self) -> np.ndarray:
         """The 1-based intron base at each cut."""
-        return self.boundary.astype(np.int64) + (self.strand == self.kind)
+        return self.boundary.astype(np.int64) + intron_to_the_right(self.strand, self.kind)
+
+
+class StrandGroup(NamedTuple):
+    """The sites of one kind on one strand, in order along that strand."""
+
+    kind: int
+    rows: np.ndarray
+    codes: np.ndarray
+    cuts: np.ndarray
 
 
 def pack(stretches: Sequence[np.ndarray], gap: int) -> Batch:
@@ -87,9 +107,19 @@ def pack(stretches: Sequence[np.ndarray], gap: int) -> Batch:
 
 def strand_windows(batch: Batch, sites: Candidates, left: int, right: int) -> np.ndarray:
     """Each site's window along its own strand, those of the plus strand first."""
-    plus, minus = (sites.boundary[sites.strand == strand] for strand in (PLUS, MINUS))
-    reverse = windows_at(reverse_complement(batch.codes), len(batch.codes) - minus, left, right)
-    return np.vstack([windows_at(batch.codes, plus, left, right), reverse])
+    strands = BothStrands(batch.codes)
+    turned = (strands.along(strand, sites.boundary[sites.strand == strand]) for strand in (PLUS, MINUS))
+    return np.vstack([windows_at(codes, cuts, left, right) for codes, cuts in turned])
+
+
+def strand_groups(batch: Batch, sites: Candidates) -> list[StrandGroup]:
+    """The sites by strand and kind; no group is empty."""
+    strands, classes, groups = BothStrands(batch.codes), site_class(sites.strand, sites.kind), []
+    for strand, kind in product((PLUS, MINUS), (DONOR, ACCEPTOR)):
+        rows = np.flatnonzero(classes == site_class(strand, kind))[:: 1 if strand == PLUS else -1]
+        if len(rows):
+            groups.append(StrandGroup(kind, rows, *strands.along(strand, sites.boundary[rows])))
+    return groups
 
 
 def find_candidates(batch: Batch) -> Candidates:

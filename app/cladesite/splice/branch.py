@@ -1,12 +1,14 @@
 """The branch point: a short motif at no fixed distance before an acceptor, which no kernel expresses well."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
 import numpy as np
 
 from cladesite.compiled import vector_kernel
+from cladesite.modelfile import Arrays
+from cladesite.modelfile.checks import numbers
 from cladesite.splice.dna import N
 
 REACH = 64
@@ -24,8 +26,6 @@ WIDTH = len(_USUAL_PERCENTS)
 _LOG_DISTANCES = np.log(np.arange(REACH - WIDTH + 1, 6, -1))
 """From the motif's last base to the cut, for each place where it may start."""
 PLACES = len(_LOG_DISTANCES)
-ABSENT = 0.1
-"""The share of real acceptors that have no motif within reach."""
 _PRIOR_SITES = 30.0
 _PRIOR_BASES = np.array([1, 1, 1, 300, 1, 300, 1])[:, None] * _PRIOR_SITES
 """The T and the branching A are held fast, or the motif would drift into an animal's pyrimidine tract."""
@@ -38,6 +38,8 @@ class BranchPoint:
     """Of each base at each place of the motif, against the intron around it."""
     places: np.ndarray
     """The chance that the motif starts at each base of the reach."""
+    absent: float = 0.1
+    """The share of real acceptors that have no motif within reach."""
 
     @classmethod
     def naive(cls) -> "BranchPoint":
@@ -55,21 +57,33 @@ class BranchPoint:
         for _ in range(_ROUNDS):
             seen, expected, placed = np.zeros_like(self.odds), np.zeros_like(self.odds), np.zeros(PLACES)
             for windows, bases in zip(organisms, intron_bases, strict=True):
-                by_base, by_place = _expected_counts(windows, fitted._odds_among(bases), fitted.places)
+                by_base, by_place = _expected_counts(windows, replace(fitted, odds=fitted._odds_among(bases)))
                 seen, placed = seen + by_base, placed + by_place
                 expected += (by_place.sum() + _PRIOR_BASES / len(organisms)) * _shares(self.odds * bases)
             fitted = BranchPoint(
                 self.odds * (seen + _PRIOR_BASES * _shares(expected)) / expected,
                 _shares((placed[:, None] * blur).sum(axis=0) + _PRIOR_SITES * self.places),
+                self.absent,
             )
-        return BranchPoint(fitted._odds_among(np.mean(intron_bases, axis=0)), fitted.places)
+        return replace(fitted, odds=fitted._odds_among(np.mean(intron_bases, axis=0)))
+
+    def to_arrays(self) -> Arrays:
+        return {"odds": self.odds, "places": self.places, "absent": np.array(self.absent)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "BranchPoint":
+        return cls(
+            numbers(arrays["odds"], "the branch point's odds", (WIDTH, N), 0, 1000),
+            numbers(arrays["places"], "the branch point's places", (PLACES,), 0, 1),
+            float(numbers(arrays["absent"], "the branch point's absence", (), 1e-9, 1)),
+        )
 
     def _odds_among(self, bases: np.ndarray) -> np.ndarray:
         return _shares(self.odds * bases) / bases
 
     def log_odds(self, codes: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-        """For each cut, that of an acceptor against any other place. A word with an N counts as neither."""
-        return _log_odds(codes, cuts, *self._tables)
+        """For each cut, a real acceptor against any other place. A word that holds an N says nothing."""
+        return _log_odds(codes, cuts, *self._tables, self.absent)
 
     @cached_property
     def _tables(self) -> tuple[np.ndarray, np.ndarray]:
@@ -85,18 +99,20 @@ def _bell(offsets: np.ndarray, width: float) -> np.ndarray:
     return np.exp(-0.5 * (offsets / width) ** 2)
 
 
-def _expected_counts(windows: np.ndarray, odds: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, ...]:
+def _expected_counts(windows: np.ndarray, branch: BranchPoint) -> tuple[np.ndarray, ...]:
     """How often the motif has each base, and how often it starts at each place."""
     columns = [windows[:, column : column + PLACES] for column in range(WIDTH)]
-    by_column = [np.append(own, 1)[column] for own, column in zip(odds, columns, strict=True)]
-    weights = (1 - ABSENT) * places * np.prod(by_column, axis=0)
-    weights /= weights.sum(axis=1, keepdims=True) + ABSENT
+    by_column = [np.append(own, 1)[column] for own, column in zip(branch.odds, columns, strict=True)]
+    weights = (1 - branch.absent) * branch.places * np.prod(by_column, axis=0)
+    weights /= weights.sum(axis=1, keepdims=True) + branch.absent
     by_base = [np.bincount(column.ravel(), weights.ravel(), N + 1)[:N] for column in columns]
     return np.array(by_base), weights.sum(axis=0)
 
 
 @vector_kernel
-def _log_odds(codes: np.ndarray, cuts: np.ndarray, by_word: np.ndarray, places: np.ndarray) -> np.ndarray:
+def _log_odds(
+    codes: np.ndarray, cuts: np.ndarray, by_word: np.ndarray, places: np.ndarray, absent: float
+) -> np.ndarray:
     # Each word's odds stand `REACH` past its start, so a cut's own index is that of its first word.
     odds = np.empty(REACH + len(codes), np.float32)
     odds[:REACH] = odds[len(odds) - WIDTH :] = 1
@@ -110,5 +126,5 @@ def _log_odds(codes: np.ndarray, cuts: np.ndarray, by_word: np.ndarray, places: 
         total = np.float32(0)
         for place in range(PLACES):
             total += places[place] * odds[np.uint64(cuts[site] + place)]
-        scores[site] = np.log(np.float32(ABSENT) + np.float32(1 - ABSENT) * total)
+        scores[site] = np.log(np.float32(absent) + np.float32(1 - absent) * total)
     return scores

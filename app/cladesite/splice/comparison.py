@@ -21,9 +21,9 @@ from cladesite.progress import Progress, in_portions, silent
 from cladesite.splice.batch import find_candidates
 from cladesite.splice.genome import Genome
 from cladesite.splice.settings import SpliceSettings
+from cladesite.splice.surveys.survey import Survey
 from cladesite.splice.tally import Tally
-from cladesite.splice.training.stack import Stack
-from cladesite.splice.training.survey import Survey
+from cladesite.splice.training.stack import CrossFittedStack
 from cladesite.splice.training.train import cross_fit
 from cladesite.splice.windows.cross_fit import cross_fit_windows
 from cladesite.splice.windows.table import read_windows
@@ -128,13 +128,13 @@ def _trials(
     ]
 
 
-def _genome_scores(survey: Survey, stack: Stack, context: bool) -> Iterator[_Scored]:
+def _genome_scores(survey: Survey, stack: CrossFittedStack, context: bool) -> Iterator[_Scored]:
     pieces = 0
     for sample in survey.samples:
         predictor, batch = stack.predictor(survey.organism, sample.fold), sample.batch
         candidates = find_candidates(batch)
         if context:
-            scores = predictor.stacked_log_odds(predictor.context(batch, candidates))
+            scores = predictor.stacked_log_odds(predictor.in_context(batch, candidates))
         else:
             scores = predictor.site_log_odds(batch, candidates)
         groups = pieces + batch.stretch_at(candidates.boundary)

@@ -1,9 +1,4 @@
-"""DNA as small integers, and the conventions that the whole splice package shares.
-
-Every model reads one strand, 5' to 3'; the minus strand is read from the reverse complement.
-A site's *cut* is the number of that strand's bases before the exon-intron boundary: a donor has
-GT or GC at `codes[cut:cut + 2]`, and an acceptor has AG at `codes[cut - 2:cut]`.
-"""
+"""DNA as small integers, and the names of strands and kinds of site."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view

@@ -6,9 +6,13 @@ import numpy as np
 
 from cladesite.progress import Progress, silent
 from cladesite.splice import dna
+from cladesite.splice.batch import Candidates
 from cladesite.splice.genome import Genome
+from cladesite.splice.geometry import site_key
 from cladesite.splice.scanner import Scanner
 from cladesite.splice.tally import Tally
+
+_LONGEST_RECORD = 2**34
 
 
 def grade(
@@ -33,13 +37,11 @@ def grade(
             yield {"kind": name, **figures}
 
 
-def _keys(record: np.ndarray, position: np.ndarray, strand: np.ndarray, kind: np.ndarray | int) -> np.ndarray:
-    return record << 36 | position << 2 | strand << 1 | kind
+def _keys(record: np.ndarray, position: np.ndarray, strand: np.ndarray, kind: np.ndarray) -> np.ndarray:
+    return site_key(record * _LONGEST_RECORD + position, strand, kind)
 
 
 def _known_keys(genome: Genome) -> np.ndarray:
     contig, strand, start, stop = np.array(genome.introns, np.int64).T
-    donors, acceptors = np.where(strand == dna.PLUS, [start + 1, stop], [stop, start + 1])
-    return np.union1d(
-        _keys(contig, donors, strand, dna.DONOR), _keys(contig, acceptors, strand, dna.ACCEPTOR)
-    )
+    ends = Candidates.at_ends(start, stop, strand)
+    return np.unique(_keys(np.tile(contig, 2), ends.positions(), ends.strand, ends.kind))

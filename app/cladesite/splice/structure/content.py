@@ -3,6 +3,7 @@
 Without that condition, a clade's pooled tables would call every GC-rich stretch coding.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,8 +21,6 @@ GC_CLASSES = np.linspace(0.15, 0.75, 16)
 UNIT = 256
 """Log-odds are summed as whole multiples of 1/UNIT, so a sum is exact wherever it starts."""
 
-_GC_REACH = 700
-_GC_PRIOR_BASES = 300
 _SLOPE_ORDER = 1
 _LONG_EXON = 450
 _PRIOR_WORDS = 2000.0, 1000.0, 500.0, 700.0, 700.0
@@ -111,30 +110,32 @@ def _pooled(values: np.ndarray, order: int) -> np.ndarray:
     return values.sum(axis=0).reshape(CHAINS, -1, 4 ** (order + 1)).sum(axis=1)
 
 
-def read_words(batch: Batch, usual_gc: float) -> Words:
-    return Words(*_read_words(batch.codes, batch.bounds, usual_gc))
+def read_words(batch: Batch, usual_gc: float, gc_window: Sequence[int]) -> Words:
+    return Words(*_read_words(batch.codes, batch.bounds, usual_gc, *gc_window))
 
 
 @kernel
-def _read_words(codes: np.ndarray, bounds: np.ndarray, usual_gc: float) -> tuple[np.ndarray, np.ndarray]:
+def _read_words(
+    codes: np.ndarray, bounds: np.ndarray, usual_gc: float, reach: int, prior_bases: int
+) -> tuple[np.ndarray, np.ndarray]:
     word = np.full((2, len(codes)), WORDS, np.uint16)
     gc_class = np.zeros(len(codes), np.uint8)
     per_gc = (len(GC_CLASSES) - 1) / (GC_CLASSES[-1] - GC_CLASSES[0])
     for stretch in range(len(bounds)):
         start, stop = bounds[stretch, 0], bounds[stretch, 1]
         forward = reverse = run = strong = known = 0
-        for i in range(start - min(_GC_REACH, stop - start), stop):
-            entering = i + min(_GC_REACH, stop - start)
+        for i in range(start - min(reach, stop - start), stop):
+            entering = i + min(reach, stop - start)
             if entering < stop:
                 strong += (codes[entering] == C) | (codes[entering] == G)
                 known += codes[entering] != N
             if i < start:
                 continue
-            leaving = i - _GC_REACH - 1
+            leaving = i - reach - 1
             if leaving >= start:
                 strong -= (codes[leaving] == C) | (codes[leaving] == G)
                 known -= codes[leaving] != N
-            gc = (strong + usual_gc * _GC_PRIOR_BASES) / (known + _GC_PRIOR_BASES)
+            gc = (strong + usual_gc * prior_bases) / (known + prior_bases)
             gc_class[i] = min(max(int((gc - GC_CLASSES[0]) * per_gc + 0.5), 0), len(GC_CLASSES) - 1)
             base = codes[i] & 3
             forward = (forward << 2 | base) & (WORDS - 1)

@@ -9,8 +9,6 @@ from cladesite.splice.structure.codons import ATG, context_score
 from cladesite.splice.structure.grammar import ACCEPTORS, BARRIER, DONORS, INTRON_TYPES, LEADER, START, STOP
 
 EVENTS_PER_SITE = len(INTRON_TYPES)
-_WEAKEST_UNTRANSLATED = 2.5
-"""With no reading frame to support it, a weaker site would never be likely."""
 _PLUS_START, _PLUS_STOP, _MINUS_START, _MINUS_STOP = 1, 2, 4, 8
 
 
@@ -30,6 +28,7 @@ def list_events(
     batch: Batch,
     sites: Candidates,
     site_weight: np.ndarray,
+    weakest_untranslated: float,
     roles: np.ndarray,
     contexts: np.ndarray,
     surprise: np.ndarray,
@@ -64,7 +63,7 @@ def list_events(
                 site_event[site] = count
                 joints = DONORS if sites.kind[site] == DONOR else ACCEPTORS
                 for intron in range(EVENTS_PER_SITE):
-                    usable = intron < LEADER or site_weight[site] > _WEAKEST_UNTRANSLATED
+                    usable = intron < LEADER or site_weight[site] > weakest_untranslated
                     signal = site_weight[site] if usable else -np.inf
                     count = add(count, x, joints + intron, sites.strand[site], x % 3, signal)
                 site += 1

@@ -11,25 +11,45 @@ import numpy as np
 from cladesite.compiled import count_below, kernel
 from cladesite.splice.batch import Candidates
 from cladesite.splice.dna import DONOR
+from cladesite.splice.geometry import intron_to_the_right
 from cladesite.splice.structure.content import LANE_TRACK, UNIT
 from cladesite.splice.structure.gene_pass import Parse
 from cladesite.splice.structure.grammar import (
     ACCEPTORS,
     DONORS,
+    INTERGENIC,
+    INTRON,
     IS_CODING,
     IS_INTRON,
     LANE_STRAND,
     LEADER,
+    LEADER_INTRON,
     START,
     STOP,
     Segments,
 )
+from cladesite.splice.structure.parameters import GeneParameters
 
 _CONTENT_REACH = np.array([30, 100, 300])
 _BANDS = np.array([12, 60, 200, 700, 2500])
+_NEIGHBOURS = "same_kind", "other_kind", "other_strand", "same_kind_strength", "other_kind_strength"
 _RELATIONS = 3
-"""A neighbour is of the same kind, of the other kind, or on the other strand."""
+"""The first three give the likeliest such neighbour's posterior; the others also weigh its evidence."""
 _EDGE_REACH = 3000
+_SIDE = (
+    "near_sequence_end",
+    *(f"coding_odds_{reach}_{strand}_strand" for reach in _CONTENT_REACH for strand in ("own", "other")),
+    *(f"{neighbour}_within_{band}" for band in _BANDS for neighbour in _NEIGHBOURS),
+)
+_SEGMENT = "length excess_length other_site at_start_codon at_stop_codon coding_odds coding_odds_per_base"
+FEATURES = (
+    *("is_donor", "site_log_odds", "evidence", "posterior", "log_posterior", "log_no_site"),
+    *("log_coding_intron", "log_leader_intron", "log_trailer_intron"),
+    *("organism/site_rate", "organism/introns_per_gene", "organism/leader_introns", "organism/gc"),
+    *(f"{side}_side/{name}" for side in ("intron", "exon") for name in _SIDE),
+    *(f"{segment}/{name}" for segment in ("exon", "intron") for name in _SEGMENT.split()),
+)
+"""The columns of `site_features`."""
 
 
 class Likely(NamedTuple):
@@ -44,8 +64,15 @@ class Likely(NamedTuple):
     """The coding exons and introns that they bound."""
 
 
+def organism_features(parameters: GeneParameters, base_rate: np.ndarray, gc: float) -> np.ndarray:
+    segments, _ = parameters.densities()
+    introns = segments[INTRON:LEADER_INTRON].sum()
+    shares = [150 * base_rate.mean(), introns / segments[INTERGENIC], 8 * segments[LEADER_INTRON] / introns]
+    return np.append(np.log(shares) / 2, 6 * (gc - 0.42)).clip(-1.5, 1.5)
+
+
 def site_features(parse: Parse, likely: Likely, traits: np.ndarray) -> np.ndarray:
-    """A row for each site. `traits` describe the organism."""
+    """A row for each site. `traits` are the `organism_features`."""
     sites, site_log_odds, evidence, posteriors, _ = likely
     stretch = parse.batch.bounds[parse.batch.stretch_at(sites.boundary)]
     total = posteriors.sum(axis=1)
@@ -72,7 +99,7 @@ def _surroundings(
     for site in range(len(boundary)):
         x = boundary[site]
         for direction in (-1, 1):
-            row = features[site, int((direction < 0) == (strand[site] == kind[site]))]
+            row = features[site, int((direction < 0) == intron_to_the_right(strand[site], kind[site]))]
             room = x - stretch[site, 0] if direction < 0 else stretch[site, 1] - x
             row[0] = np.log(_EDGE_REACH / (min(room, _EDGE_REACH - 10) + 10)) / 2
             for k, reach in enumerate(_CONTENT_REACH):

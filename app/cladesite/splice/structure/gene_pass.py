@@ -1,4 +1,4 @@
-"""Runs a gene model over a batch, with both strands competing for the same bases."""
+"""The gene pass: weighs every way to read a batch as genes, with both strands in competition."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,6 @@ from cladesite.splice.structure.codons import codon_surprise
 from cladesite.splice.structure.content import LANE_TRACK, UNIT, content_sums, read_words
 from cladesite.splice.structure.decoding import likely_segments, site_posteriors
 from cladesite.splice.structure.events import codon_roles, list_events
-from cladesite.splice.structure.gene_model import GeneModel
 from cladesite.splice.structure.grammar import (
     BEGINS,
     ENDS,
@@ -22,15 +21,10 @@ from cladesite.splice.structure.grammar import (
     TYPES,
     Segments,
 )
-from cladesite.splice.structure.lengths import REACH, length_law
+from cladesite.splice.structure.lengths import length_law
+from cladesite.splice.structure.parameters import GeneParameters
+from cladesite.splice.structure.settings import PassSettings
 from cladesite.splice.structure.sweep import Events, Weights, sweep
-
-_CODING_TRUST = 0.62
-"""Neighbouring bases are less independent than a Markov chain assumes, so its odds are tempered."""
-_SITE_WEIGHTS = ((0, 6, 48), (-0.8, 6.4, 33))
-"""From a site's log-likelihood ratio to its weight: an SVM's margin overstates the strongest sites."""
-_WEAKEST_SITE = 0.0
-"""The log-likelihood ratio below which a candidate stays out of the pass, as most do."""
 
 
 @dataclass(frozen=True)
@@ -62,20 +56,27 @@ class Parse:
 
 
 class GenePass:
-    def __init__(self, model: GeneModel, usual_gc: float) -> None:
-        self._usual_gc = usual_gc
+    def __init__(self, model: GeneParameters, usual_gc: float, settings: PassSettings) -> None:
+        self._usual_gc, self._settings = usual_gc, settings
         self._odds = model.chains.odds_table(model.stops)
         self._codons = codon_roles(model.stops), model.contexts, codon_surprise(model.stops)
-        self._weights = _path_weights(model)
+        self._weights = _path_weights(model, settings)
 
     def parse(self, batch: Batch, candidates: Candidates, evidence: np.ndarray) -> Parse:
         """`evidence` is each candidate's log-likelihood ratio: a real site against any other place."""
-        entered = np.flatnonzero(evidence > _WEAKEST_SITE)
-        signal = np.interp(evidence[entered], *_SITE_WEIGHTS)
-        words = read_words(batch, self._usual_gc)
+        settings = self._settings
+        entered = np.flatnonzero(evidence > settings["weakest_site"])
+        ratios, weights = settings["site_weight_curve"]
+        signal = np.interp(evidence[entered], ratios, weights)
+        words = read_words(batch, self._usual_gc, settings["gc_window"])
         content = content_sums(words, self._odds)
         *fields, site_event = list_events(
-            batch, candidates.take(entered), signal, *self._codons, words.gc_class
+            batch,
+            candidates.take(entered),
+            signal,
+            float(settings["weakest_untranslated_site"]),
+            *self._codons,
+            words.gc_class,
         )
         events = Events(*fields)
         from_left, totals = sweep(events, self._weights, content, batch.bounds, False)
@@ -93,7 +94,7 @@ class GenePass:
         )
 
 
-def _path_weights(model: GeneModel) -> Weights:
+def _path_weights(model: GeneParameters, settings: PassSettings) -> Weights:
     """A path weighs the densities of its segments over those of its joints.
 
     Unlike transition probabilities, that form reads the same in both directions. So one sweep
@@ -107,8 +108,9 @@ def _path_weights(model: GeneModel) -> Weights:
     joint_of_code = np.minimum(np.arange(len(EVENT_LANES)) // 6, JOINTS - 1)
     joint = factors[LANE_TYPE[EVENT_LANES], joint_of_code[:, None, None]]
 
-    length, decay = np.zeros((3, TYPES, REACH.max() + 1)), np.zeros(TYPES)
-    for type_, reach in enumerate(REACH):
+    reaches = np.array(settings["exact_lengths"])
+    length, decay = np.zeros((3, TYPES, reaches.max() + 1)), np.zeros(TYPES)
+    for type_, reach in enumerate(reaches):
         table, ratio = length_law(model.lengths[type_], reach)
         decay[type_] = np.log(ratio)
         # Two joints fix an exon's length modulo three; with none, its frame is one of three.
@@ -116,5 +118,5 @@ def _path_weights(model: GeneModel) -> Weights:
             scale = segments[type_] * (frames if type_ in grammar.CODING_TYPES else 1)
             length[completeness, type_, : reach + 1] = scale * table / ratio ** np.arange(reach + 1)
             table = np.cumsum(table[::-1])[::-1] + table[-1] * ratio / (1 - ratio)
-    trust = _CODING_TRUST * IS_CODING / UNIT
-    return Weights(joint, length.astype(np.float32), REACH[LANE_TYPE], decay[LANE_TYPE], LANE_TRACK, trust)
+    trust = settings["coding_weight"] * IS_CODING / UNIT
+    return Weights(joint, length.astype(np.float32), reaches[LANE_TYPE], decay[LANE_TYPE], LANE_TRACK, trust)

@@ -11,10 +11,6 @@ _STEP = np.log(EDGES[1] / EDGES[0])
 _PRIOR_SEGMENTS = 15.0
 _SHORTEST_INTRON = 12
 
-REACH = np.full(TYPES, 1000)
-"""The length from which a segment type follows a geometric law. The pass's cost grows with it."""
-REACH[[grammar.INTERGENIC, grammar.LEADER_EXON, grammar.TRAILER_EXON]] = 100, 200, 200
-
 
 def typical_lengths() -> np.ndarray:
     """Broad log-normal shares for each type, for use before any data."""

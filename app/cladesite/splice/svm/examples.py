@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cladesite.evaluation.folds import Fold
+
 
 @dataclass(frozen=True)
 class SiteExamples:
@@ -20,3 +22,9 @@ class SiteExamples:
         return SiteExamples(
             self.windows[rows], self.labels[rows], self.organism[rows], self.organisms, self.groups[rows]
         )
+
+    def without(self, fold: Fold) -> "SiteExamples":
+        """Where the groups are folds. An organism keeps a fold that holds all its sites or all its decoys."""
+        outside = self.groups != fold
+        sites, decoys = (np.bincount(self.organism, outside & own) for own in (self.labels, ~self.labels))
+        return self.take(np.flatnonzero(outside | (sites * decoys == 0)[self.organism]))

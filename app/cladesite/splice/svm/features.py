@@ -20,16 +20,16 @@ class SiteFeatures:
     def __init__(self, kernel: SiteKernel, windows: np.ndarray) -> None:
         self.kernel, self.windows = kernel, np.ascontiguousarray(windows)
         self.dimension = kernel.tabled + (len(windows) if kernel.has_long_words else 0)
-        self._squares = np.concatenate([block.squares for block in kernel.blocks], dtype=np.float32)
+        self._squares = np.concatenate([table.squares for table in kernel.word_tables], dtype=np.float32)
         self._all_squares = np.concatenate([self._squares, *long_squares(kernel)], dtype=np.float32)
         self.row_size = len(self._all_squares)
         layout = []
         tables: list[int] = []
-        for block in kernel.blocks:
-            count, size = len(block.squares), 4**block.order
-            shift, mask = 2 * (LONGEST_TABLED - block.order), (size - 1) * (1 + _UNKNOWN)
-            layout.append((shift, mask, block.start, len(tables), count))
-            tables += [block.offset + place * size * block.positional for place in range(count)]
+        for table in kernel.word_tables:
+            count, size = len(table.squares), 4**table.order
+            shift, mask = 2 * (LONGEST_TABLED - table.order), (size - 1) * (1 + _UNKNOWN)
+            layout.append((shift, mask, table.start, len(tables), count))
+            tables += [table.offset + place * size * table.positional for place in range(count)]
         self._layout, self._tables = np.array(layout, np.uint32), np.array(tables, np.uint32)
 
     def tabled_vectors(self, windows: np.ndarray) -> Vectors:
@@ -85,8 +85,8 @@ def _number_kmers(windows: np.ndarray, layout: np.ndarray, tables: np.ndarray, f
             for k in range(LONGEST_TABLED):
                 word = u(word << u(2) | letters[i + k])
             words[i] = word
-        for block in range(len(layout)):
-            shift, mask, start, column, count = layout[block]
+        for part in range(len(layout)):
+            shift, mask, start, column, count = layout[part]
             for i in range(count):
                 kmer, table = u(words[start + i] >> (shift & u(15)) & mask), tables[column + i]
                 features[row, column + i] = u(table + kmer) if kmer < u(_UNKNOWN) else u(ABSENT)

@@ -6,17 +6,20 @@
 A k-mer that holds an N matches nothing.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from cladesite.modelfile.checks import indices, numbers
 from cladesite.splice.dna import windows_at
+from cladesite.splice.svm.settings import MAX_DEGREE
 
 LONGEST_TABLED = 6
 """Words up to this length have a weight each; longer ones are matched against the support vectors."""
+_FURTHEST = 10_000
 
 
 class Region(NamedTuple):
@@ -29,7 +32,7 @@ class Region(NamedTuple):
     """Its part of k(x, x) on random sequence."""
 
 
-class Block(NamedTuple):
+class WordTable(NamedTuple):
     """The k-mers of one length at consecutive places in the window, and where their weights are."""
 
     order: int
@@ -48,7 +51,8 @@ class Block(NamedTuple):
     def end(self) -> int:
         return self.offset + self.shape[0] * self.shape[1]
 
-    def tables(self, weights: np.ndarray) -> np.ndarray:
+    def within(self, weights: np.ndarray) -> np.ndarray:
+        """Its part of an SVM's weights."""
         return weights[self.offset : self.end].reshape(self.shape)
 
 
@@ -80,24 +84,24 @@ class SiteKernel:
         return {order: values / total for order, values in squares.items()}
 
     @cached_property
-    def blocks(self) -> list[Block]:
+    def word_tables(self) -> list[WordTable]:
         """The tabled part of the feature space. Feature 0 is left for k-mers that hold an N."""
         parts = [(k, self.start, u, True) for k, u in self.degree_squares.items() if k <= LONGEST_TABLED]
         for start, stop, order, weight in self.regions:
             count = stop - start - order + 1
             matches = count + count * (count - 1) / 4**order
             parts.append((order, start, np.full(count, weight / matches), False))
-        blocks: list[Block] = []
+        tables: list[WordTable] = []
         for order, start, squares, positional in parts:
-            blocks.append(
-                Block(order, start + self.left, squares, positional, blocks[-1].end if blocks else 1)
+            tables.append(
+                WordTable(order, start + self.left, squares, positional, tables[-1].end if tables else 1)
             )
-        return blocks
+        return tables
 
     @property
     def tabled(self) -> int:
         """The number of tabled weights."""
-        return self.blocks[-1].end
+        return self.word_tables[-1].end
 
     @property
     def has_long_words(self) -> bool:
@@ -116,7 +120,9 @@ class SiteKernel:
         )
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {
+        return {
+            "degree": self.degree,
+            "start": self.start,
             "position_weights": list(self.position_weights),
             "regions": [list(region) for region in self.regions],
         }
@@ -124,4 +130,15 @@ class SiteKernel:
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "SiteKernel":
         regions = tuple(Region(*region) for region in fields["regions"])
+        indices(np.array(fields["degree"]), "a kernel's degree", (), MAX_DEGREE + 1)
+        numbers(np.array(fields["position_weights"]), "position_weights", (None,), low=1e-9)
+        places = [
+            fields["start"],
+            len(fields["position_weights"]),
+            *(at for own in regions for at in own[:2]),
+        ]
+        indices(np.array(places), "a kernel's places", (None,), _FURTHEST, -_FURTHEST)
+        for start, stop, order, weight in regions:
+            indices(np.array(order), "a region's order", (), min(LONGEST_TABLED, stop - start) + 1, lowest=1)
+            numbers(np.array(weight), "a region's weight", (), low=1e-9)
         return cls(fields["degree"], fields["start"], tuple(fields["position_weights"]), regions)

@@ -8,6 +8,8 @@ import numpy as np
 
 from cladesite.errors import listing
 from cladesite.modelfile import Arrays
+from cladesite.modelfile.checks import indices, shaped
+from cladesite.splice.dna import N
 from cladesite.splice.svm.kernel import SiteKernel
 from cladesite.splice.svm.scorer import SiteScorer
 
@@ -63,14 +65,15 @@ class SiteSvms:
         copy = self.svms[source]._replace(above=source, change=np.zeros_like(self.svms[source].change))
         return replace(self, svms={**self.svms, node: copy})
 
-    def without(self, tips: Collection[str]) -> "SiteSvms":
-        return replace(self, svms={node: svm for node, svm in self.svms.items() if node not in tips})
+    def only(self, nodes: Collection[str]) -> "SiteSvms":
+        """Any that are left out must be tips, as other nodes are stored as changes from those above."""
+        return replace(self, svms={node: svm for node, svm in self.svms.items() if node in nodes})
 
     def with_base_weight(self, place: int, base: int, weight: float) -> "SiteSvms":
         """These SVMs with `weight` added to every margin that has this base at this place after the cut."""
         first = self.nodes[0]  # all others are stored as changes from it
         added = np.zeros(len(self.svms[first].change))
-        self.kernel.blocks[0].tables(added)[place - self.kernel.start, base] = weight
+        self.kernel.word_tables[0].within(added)[place - self.kernel.start, base] = weight
         steps = np.rint(added / feature_values(self.kernel, len(added)) / self.step).astype(np.int32)
         changed = self.svms[first]._replace(change=self.svms[first].change + steps)
         return replace(self, svms={**self.svms, first: changed})
@@ -85,17 +88,26 @@ class SiteSvms:
         return structure, arrays | {"support": self.support}
 
     @classmethod
-    def from_stored(cls, structure: dict[str, Any], arrays: Arrays) -> "SiteSvms":
-        svms = {
-            node["name"]: NodeSvm(node["above"], arrays[f"change{i}"], node["bias"], node["details"])
-            for i, node in enumerate(structure["nodes"])
-        }
-        return cls(SiteKernel.from_json(structure["kernel"]), structure["step"], svms, arrays["support"])
+    def from_stored(
+        cls, structure: dict[str, Any], arrays: Arrays, needed: Collection[str] = ()
+    ) -> "SiteSvms":
+        kernel = SiteKernel.from_json(structure["kernel"])
+        shape = None if kernel.has_long_words else 0, kernel.left + kernel.right
+        support = indices(arrays["support"], "support", shape, N + 1).astype(np.uint8)
+        svms: dict[str, NodeSvm] = {}
+        for i, node in enumerate(structure["nodes"]):
+            if node["name"] in svms or node["above"] not in (None, *svms):
+                raise ValueError(f"the SVM of {node['name']} is repeated, or builds on a later one")
+            change = shaped(arrays[f"change{i}"], f"change{i}", (kernel.tabled + len(support),), "i")
+            svms[node["name"]] = NodeSvm(node["above"], change, float(node["bias"]), node["details"])
+        for node in (node for node in needed if node not in svms):
+            raise ValueError(f"it has no SVM for {node}")
+        return cls(kernel, float(structure["step"]), svms, support)
 
 
 def feature_values(kernel: SiteKernel, dimension: int) -> np.ndarray:
     """What a feature-space weight is multiplied by to give its part of a margin."""
     values = np.ones(dimension)
-    for block in kernel.blocks:
-        block.tables(values)[:] = np.sqrt(block.squares[: block.shape[0], None])
+    for table in kernel.word_tables:
+        table.within(values)[:] = np.sqrt(table.squares[: table.shape[0], None])
     return values

@@ -11,7 +11,7 @@ import numpy as np
 from cladesite.compiled import kernel as compiled
 from cladesite.splice.dna import N
 from cladesite.splice.svm.features import SiteFeatures
-from cladesite.splice.svm.kernel import LONGEST_TABLED, Block, SiteKernel
+from cladesite.splice.svm.kernel import LONGEST_TABLED, SiteKernel, WordTable
 from cladesite.splice.svm.long_words import long_margins, word_weights
 
 _LETTERS = N + 1
@@ -27,38 +27,38 @@ class SiteScorer:
     def __init__(self, kernel: SiteKernel, weights: np.ndarray, bias: float, support: np.ndarray) -> None:
         self.kernel, self.bias = kernel, bias
         self._weights, self._support, self._coefficients = weights, support, weights[kernel.tabled :]
-        self._positional = [block for block in kernel.blocks if block.positional]
+        self._positional = [table for table in kernel.word_tables if table.positional]
         self._tables = (
             self._folded(),
-            *self._paired([block for block in kernel.blocks if not block.positional]),
+            *self._paired([table for table in kernel.word_tables if not table.positional]),
         )
 
     def _folded(self) -> np.ndarray:
-        order = max((block.order for block in self._positional), default=1)
+        order = max((table.order for table in self._positional), default=1)
         folded = np.zeros(
             (len(self.kernel.position_weights) * bool(self._positional), _LETTERS**order), np.int32
         )
-        for block in self._positional:
-            folded[: len(block.squares)] += self._widened(block, order)
+        for table in self._positional:
+            folded[: len(table.squares)] += self._widened(table, order)
         return folded
 
-    def _paired(self, regions: list[Block]) -> tuple[np.ndarray, np.ndarray]:
+    def _paired(self, regions: list[WordTable]) -> tuple[np.ndarray, np.ndarray]:
         """Tables, and bounds with whether they are near. Two regions share the halves of one integer."""
-        order, pairs = max((block.order for block in regions), default=1), (len(regions) + 1) // 2
+        order, pairs = max((table.order for table in regions), default=1), (len(regions) + 1) // 2
         spectra, bounds = np.zeros((pairs, _LETTERS**order), np.int64), np.zeros((pairs, 2, 3), np.uint32)
-        for number, block in enumerate(regions):
+        for number, table in enumerate(regions):
             pair, half = divmod(number, 2)
-            spectra[pair] += self._widened(block, order)[0].astype(np.int64) << 32 * half
-            start, stop = block.start, block.start + len(block.squares)
+            spectra[pair] += self._widened(table, order)[0].astype(np.int64) << 32 * half
+            start, stop = table.start, table.start + len(table.squares)
             reach = max(self.kernel.left - start, stop - self.kernel.left)
             bounds[pair, half] = start, stop, reach <= _NEAR
         return spectra, bounds.reshape(pairs, 6)
 
-    def _widened(self, block: Block, order: int) -> np.ndarray:
-        """A block's tables for words of `order` letters, N among them, that begin with its k-mers."""
-        tables = np.rint(block.tables(self._weights) / _UNIT).astype(np.int32).reshape(-1, *[4] * block.order)
-        with_n = np.pad(tables, [(0, 0), *[(0, 1)] * block.order]).reshape(len(tables), -1)
-        return with_n.repeat(_LETTERS ** (order - block.order), axis=1)
+    def _widened(self, table: WordTable, order: int) -> np.ndarray:
+        """A table's tables for words of `order` letters, N among them, that begin with its k-mers."""
+        tables = np.rint(table.within(self._weights) / _UNIT).astype(np.int32).reshape(-1, *[4] * table.order)
+        with_n = np.pad(tables, [(0, 0), *[(0, 1)] * table.order]).reshape(len(tables), -1)
+        return with_n.repeat(_LETTERS ** (order - table.order), axis=1)
 
     def score(self, codes: np.ndarray, cuts: np.ndarray) -> np.ndarray:
         """The float32 margin at each cut. Cuts may come in any order, but ascending is fastest."""
@@ -86,10 +86,10 @@ class SiteScorer:
         window = self.kernel.windows(codes, np.array([cut]))
         weights = self._weights[SiteFeatures(self.kernel, window).tabled_vectors(window).features[0]]
         shares = np.zeros(window.shape[1])
-        for block in self.kernel.blocks:
-            own, weights = np.split(weights, [len(block.squares)])
-            spread = np.convolve(own, np.full(block.order, 1 / block.order))
-            shares[block.start : block.start + len(spread)] += spread
+        for table in self.kernel.word_tables:
+            own, weights = np.split(weights, [len(table.squares)])
+            spread = np.convolve(own, np.full(table.order, 1 / table.order))
+            shares[table.start : table.start + len(spread)] += spread
         if self.kernel.has_long_words:
             for bases, _, weight in word_weights(self.kernel, window, self._support, self._coefficients):
                 shares[bases] += weight.sum() / len(shares[bases])
@@ -101,9 +101,9 @@ class SiteScorer:
         It covers the weighted-degree stretch and its tabled words; `start` is relative to the cut.
         """
         effects = np.zeros((len(self.kernel.position_weights), 4))
-        for block in self._positional:
-            tables = block.tables(self._weights)
-            for place in range(block.order):
+        for table in self._positional:
+            tables = table.within(self._weights)
+            for place in range(table.order):
                 by_base = tables.reshape(len(tables), 4**place, 4, -1).mean(axis=(1, 3))
                 effects[place : place + len(tables)] += by_base
         centred = effects - effects.mean(axis=1, keepdims=True)

@@ -1,28 +1,28 @@
 """Calibrating a node's site models on sequence that they never saw."""
 
+from itertools import product
+
 import numpy as np
 
 from cladesite.compiled import threaded_map
 from cladesite.evaluation.calibration import fit_platt, summed_log_loss
+from cladesite.evaluation.folds import CrossFitted
 from cladesite.splice.batch import find_candidates
-from cladesite.splice.branch import BranchPoint
-from cladesite.splice.dna import ACCEPTOR, KINDS
-from cladesite.splice.nodes import NodeModel
-from cladesite.splice.predictor import site_signals
+from cladesite.splice.dna import KINDS
+from cladesite.splice.stack.level0 import Level0
+from cladesite.splice.stack.nodes import NodeModel
+from cladesite.splice.stack.predictor import Predictor
+from cladesite.splice.surveys.survey import Sample, Survey
 from cladesite.splice.tally import Tally
-from cladesite.splice.training.site_models import Svms
-from cladesite.splice.training.survey import Sample, Survey
 
 _CLADE_BASES = 250_000
 """How much of each of its organisms a clade is calibrated on."""
 _TYPICAL_SITE_LINES = np.array([[4.0, 6.0]] * len(KINDS))
 _TYPICAL_SIGNAL_LINES = np.array([[4.5, 10.5]] * len(KINDS))
-_TYPICAL_CONTEXT_LINES = np.array([[0.9, -0.8]] * len(KINDS))
+_TYPICAL_LEVEL1_LINES = np.array([[0.9, -0.8]] * len(KINDS))
 """The pass alone is too sure of itself, and with no complete annotation nothing else corrects it."""
 _LINE_PRIOR_STRENGTH = 0.1
-_BRANCH_WEIGHTS = np.array([0, 0.04, 0.08, 0.12, 0.16], np.float32)
-"""Fungi take the high ones; where the motif is faint, as in nematodes, it adds only noise."""
-_TYPICAL_BRANCH_WEIGHT, _BRANCH_PRIOR_STRENGTH = 0.04, 1000.0
+_WEIGHT_PRIOR_STRENGTH = 1000.0
 
 
 def judged_samples(node: str, members: list[Survey]) -> list[Sample]:
@@ -44,32 +44,28 @@ def judged_samples(node: str, members: list[Survey]) -> list[Sample]:
 
 
 def calibrated_node(
-    node: str,
-    members: list[Survey],
-    svms: list[Svms],
-    branches: list[dict[str, BranchPoint]],
-    above: NodeModel | None,
-    threads: int | None,
+    name: str, members: list[Survey], fits: CrossFitted[Level0], above: NodeModel | None, threads: int | None
 ) -> NodeModel:
-    samples = judged_samples(node, members)
-    scorers = {
-        fold: {kind: own.scorer(node) for kind, own in svms[fold].items()}
-        for fold in {s.fold for s in samples}
-    }
+    samples = judged_samples(name, members)
+    shares = np.mean([survey.composition / max(survey.composition.sum(), 1) for survey in members], axis=0)
+    composition = (shares * sum(survey.composition.sum() for survey in members)).astype(np.float32)
+    signals = {signal: weight for member in fits.final.members for signal, weight in member.signals.items()}
+    choices = product(*(np.array(weight.choices, np.float32).tolist() for weight in signals.values()))
+    trials = [dict(zip(signals, weights, strict=True)) for weights in choices]
+    uncalibrated = NodeModel(name, composition, signal_weights=dict.fromkeys(signals, 1))
+    predictors = [Predictor(fit, uncalibrated) for fit in fits.without]
 
     def tallied(sample: Sample) -> tuple[list[Tally], np.ndarray]:
         candidates = find_candidates(sample.batch)
         real, kind = candidates.among(sample.real), candidates.kind
-        margins, signals, branch = site_signals(
-            scorers[sample.fold], branches[sample.fold][node], sample.batch, candidates
-        )
-        scores = margins, *(signals + weight * branch for weight in _BRANCH_WEIGHTS)
+        scoring = predictors[sample.fold].signals(sample.batch, candidates)
+        scores = scoring.margins, *map(scoring.summed_signal, trials)
         canonical = np.bincount(kind[~candidates.is_gc_donor(sample.batch)], minlength=len(KINDS))
         return [Tally.of(kind, real, own, sample.weight) for own in scores], sample.weight * canonical
 
     tallies, canonical = zip(*threaded_map(tallied, samples, threads), strict=True)
-    whole, *signals = map(Tally.total, zip(*tallies, strict=True))
-    real = whole.real + 0.5
+    margins, *sums = map(Tally.total, zip(*tallies, strict=True))
+    real = margins.real + 0.5
     base_rate = real / (np.sum(canonical, axis=0) + 1)
     log_density = np.log(real / (2 * sum(sample.weight * sample.batch.bases for sample in samples)))
     least_weight = min(sample.weight for sample in samples)
@@ -77,22 +73,26 @@ def calibrated_node(
     # A relative's lines hold for the likelihood ratio; how common real sites are is this node's own.
     site_prior = _raised(above.site_line, -np.log(above.base_rate)) if above else _TYPICAL_SITE_LINES
     signal_prior = above.signal_line if above else _TYPICAL_SIGNAL_LINES
-    site_line = _fitted_lines(whole, _raised(site_prior, np.log(base_rate)), strength)
-    lines = [_fitted_lines(own, _raised(signal_prior, log_density), strength) for own in signals]
-    losses = [_acceptor_loss(*pair) / least_weight for pair in zip(signals, lines, strict=True)]
-    departures = _BRANCH_WEIGHTS - (above.branch_weight if above else _TYPICAL_BRANCH_WEIGHT)
-    best = np.argmin(losses + _BRANCH_PRIOR_STRENGTH * departures**2)
+    site_line = _fitted_lines(margins, _raised(site_prior, np.log(base_rate)), strength)
+    lines = [_fitted_lines(own, _raised(signal_prior, log_density), strength) for own in sums]
+
+    usual = {signal: weight.typical for signal, weight in signals.items()} | (
+        above.signal_weights if above else {}
+    )
+    departures = [sum((weight - usual[signal]) ** 2 for signal, weight in own.items()) for own in trials]
+    losses = np.array(list(map(_loss, sums, lines))) / least_weight
+    best = np.argmin(losses + _WEIGHT_PRIOR_STRENGTH * np.array(departures))
+    level1_line = above.level1_line if above else _TYPICAL_LEVEL1_LINES
     signal_line = _raised(lines[best], -log_density)
-
-    shares = np.mean([survey.composition / max(survey.composition.sum(), 1) for survey in members], axis=0)
-    composition = (shares * sum(survey.composition.sum() for survey in members)).astype(np.float32)
-    context_line = above.context_line if above else _TYPICAL_CONTEXT_LINES
-    return NodeModel(composition, site_line, base_rate, signal_line, context_line, _BRANCH_WEIGHTS[best])
+    return NodeModel(name, composition, site_line, base_rate, trials[best], signal_line, level1_line)
 
 
-def _acceptor_loss(tally: Tally, lines: np.ndarray) -> float:
-    scores, labels, weights = tally.examples(ACCEPTOR)
-    return summed_log_loss(np.polyval(lines[ACCEPTOR], scores), weights * labels, weights)
+def _loss(tally: Tally, lines: np.ndarray) -> float:
+    by_kind = zip(lines, map(tally.examples, range(len(KINDS))), strict=True)
+    return sum(
+        summed_log_loss(np.polyval(line, scores), weights * labels, weights)
+        for line, (scores, labels, weights) in by_kind
+    )
 
 
 def _raised(lines: np.ndarray, by: np.ndarray) -> np.ndarray:

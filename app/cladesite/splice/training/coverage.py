@@ -5,12 +5,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from cladesite.compiled import threaded_map
+from cladesite.evaluation.folds import CrossFitted
 from cladesite.splice.batch import Candidates, find_candidates
 from cladesite.splice.genome import Genome
-from cladesite.splice.predictor import Level0
-from cladesite.splice.training.run import Run
+from cladesite.splice.stack.level0 import Level0
+from cladesite.splice.surveys.run import Run
+from cladesite.splice.surveys.survey import Sample, Survey
 from cladesite.splice.training.self_training import held_out_predictors
-from cladesite.splice.training.survey import Sample, Survey
 
 _CONFIDENT = 0.9
 _LEAST_COMPLETE_SHARE = 0.72
@@ -24,7 +25,7 @@ class Coverage(NamedTuple):
     note: str = ""
 
 
-def judge_coverage(run: Run, genome: Genome, survey: Survey, rough: list[Level0]) -> Coverage:
+def judge_coverage(run: Run, genome: Genome, survey: Survey, rough: CrossFitted[Level0]) -> Coverage:
     """`rough` took the annotation as complete, which leaves it good enough to find what that lacks."""
     found = "were found by self-training, and not learnt as decoys."
     if not genome.introns:
@@ -43,12 +44,12 @@ def judge_coverage(run: Run, genome: Genome, survey: Survey, rough: list[Level0]
     return Coverage("complete")
 
 
-def _annotated_share(run: Run, survey: Survey, rough: list[Level0]) -> float:
+def _annotated_share(run: Run, survey: Survey, rough: CrossFitted[Level0]) -> float:
     predictors = held_out_predictors(run, survey, rough)
 
     def count(sample: Sample) -> np.ndarray:
         predictor, candidates = predictors[sample.fold], find_candidates(sample.batch)
-        likely = predictor.context(sample.batch, candidates).likely
+        likely = predictor.in_context(sample.batch, candidates).context.likely
         confident = likely.sites.take(likely.posteriors.sum(axis=1) > _CONFIDENT)
         return sample.weight * np.bincount(_in_genes(confident, sample.genes), minlength=2)
 

@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.compiled import threaded_map
+from cladesite.evaluation.folds import CrossFitted
 from cladesite.splice.batch import Candidates, find_candidates, pack
-from cladesite.splice.predictor import Level0, Predictor
+from cladesite.splice.stack.level0 import Level0
+from cladesite.splice.stack.predictor import Predictor
+from cladesite.splice.surveys.survey import Sample
 from cladesite.splice.tally import Tally
-from cladesite.splice.training.survey import Sample
 
 _SHORTEST_FRAGMENT, _FRAGMENT_RANGE = 60, 50
 
@@ -40,10 +42,10 @@ class HeldOut(NamedTuple):
 
 
 def held_out(
-    node: str, samples: list[Sample], fits: list[Level0], context: bool, threads: int | None
+    node: str, samples: list[Sample], fits: CrossFitted[Level0], context: bool, threads: int | None
 ) -> HeldOut:
     """Graded against the annotation alone, never against the model's own calls."""
-    predictors = {fold: fits[fold].predictor(node) for fold in {sample.fold for sample in samples}}
+    predictors = [Predictor(fit, fit.nodes[node]) for fit in fits.without]
     parts = list(
         threaded_map(lambda sample: _outputs(predictors[sample.fold], sample, context), samples, threads)
     )
@@ -61,14 +63,16 @@ def _outputs(predictor: Predictor, sample: Sample, with_context: bool) -> HeldOu
     if not with_context:
         sites = Tally.of(kind, real, predictor.site_log_odds(sample.batch, candidates), sample.weight)
         return HeldOut(sites, Tally.total([]), None)
-    context = predictor.context(sample.batch, candidates)
-    sites = Tally.of(kind, real, context.site_log_odds, sample.weight)
+    scoring = predictor.in_context(sample.batch, candidates)
+    context, sites = scoring.context, Tally.of(kind, real, scoring.site_log_odds, sample.weight)
     likely, count = context.rows, len(context.rows)
     weights = np.full(len(kind), sample.weight)
     weights[likely] = 0
     unlikely = Tally.of(kind, real, context.log_odds, weights)
     weight, fold = np.full(count, sample.weight), np.full(count, sample.fold)
-    rows = Rows(context.features, context.log_odds[likely], kind[likely], real[likely], weight, fold)
+    rows = Rows(
+        np.hstack(scoring.features), context.log_odds[likely], kind[likely], real[likely], weight, fold
+    )
     return HeldOut(sites, unlikely, rows)
 
 

@@ -1,55 +1,35 @@
-"""Fitting and calibrating level 0 at every node: once without each fold, and last with all."""
+"""Fitting and calibrating level 0 at every node."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
-from cladesite.compiled import threaded_map
-from cladesite.progress import Progress, portion
-from cladesite.splice.nodes import NodeModel
-from cladesite.splice.predictor import Level0
-from cladesite.splice.structure.gene_model import GeneModel
-from cladesite.splice.training.branches import cross_fit_branches
+from cladesite.evaluation.folds import CrossFitted
+from cladesite.progress import Progress, in_portions, portion
+from cladesite.splice.stack.level0 import MEMBERS, Level0
+from cladesite.splice.stack.nodes import NodeModel
+from cladesite.splice.surveys.run import Fitting, Run
+from cladesite.splice.surveys.survey import FOLDS, Survey
 from cladesite.splice.training.calibration import calibrated_node
-from cladesite.splice.training.gene_models import fit_gene_models, fold_counts
-from cladesite.splice.training.run import Run
-from cladesite.splice.training.site_models import cross_fit_svms
-from cladesite.splice.training.survey import FOLDS, Survey
+
+_SVM_SHARE, _MEMBERS_SHARE = 0.7, 0.85  # of the work
 
 
-def fit_level0(
-    run: Run,
-    surveys: list[Survey],
-    bases: list[Level0] | None,
-    rough: list[Level0] | None,
-    progress: Progress,
-) -> list[Level0]:
-    """The nodes of `bases` are kept, unless they are among the organisms. `rough` picks hard decoys."""
-    svms = cross_fit_svms(run, surveys, bases, rough, portion(progress, 0, 0.8))
-    branches = cross_fit_branches(run, surveys, bases)
+def fit_level0(fitting: Fitting, progress: Progress) -> CrossFitted[Level0]:
+    run, surveys, bases, _ = fitting
+    # A base model's level 1 knows only its own members.
+    known = [type(member) for member in run.base.level0.members] if run.base and run.base.generalizer else []
+    first, *rest = known or MEMBERS
+    members = [first.cross_fit(fitting, portion(progress, 0, _SVM_SHARE))]
+    for member, share in in_portions(rest, portion(progress, _SVM_SHARE, _MEMBERS_SHARE)):
+        members.append(member.cross_fit(fitting, share))
+    kept = bases.final.nodes if bases else {}
+    nodes: dict[str, NodeModel] = dict(kept)
+    fits = CrossFitted.of(lambda fold: Level0([member[fold] for member in members], nodes), FOLDS)
 
-    progress(0.8, "Calibrating the site models")
-    kept = bases[-1].nodes if bases else {}
-    nodes: dict[str, NodeModel] = {}
-    for node, members in fitted_nodes(run, surveys, svms[-1][0].nodes, kept).items():
-        above = [known for name in run.tree.lineage(node) if (known := nodes.get(name) or kept.get(name))]
-        prior = above[-1] if above else None
-        nodes[node] = calibrated_node(node, members, svms, branches, prior, run.threads)
-
-    progress(0.9, "Fitting gene models")
-    counts = dict(
-        zip((s.organism for s in surveys), threaded_map(fold_counts, surveys, run.threads), strict=True)
-    )
-    stops = {survey.organism: survey.stops for survey in surveys}
-
-    def with_genes(fold: int) -> Level0:
-        old = bases[fold].nodes if bases else {}
-        priors: dict[str, GeneModel] = {name: node.genes for name, node in old.items() if node.genes}
-        own = {organism: by_fold[fold] for organism, by_fold in counts.items()}
-        genes = fit_gene_models(run, own, stops, priors)
-        new = {name: replace(nodes[name], branch=branches[fold][name], genes=genes[name]) for name in nodes}
-        return Level0(svms[fold], old | new)
-
-    return list(threaded_map(with_genes, range(FOLDS + 1), run.threads))
+    progress(_MEMBERS_SHARE, "Calibrating the site models")
+    for node, organisms in fitted_nodes(run, surveys, fits.final.svms[0].nodes, kept).items():
+        above = [nodes[name] for name in run.tree.lineage(node) if name in nodes]
+        nodes[node] = calibrated_node(node, organisms, fits, above[-1] if above else None, run.threads)
+    return fits
 
 
 def fitted_nodes(

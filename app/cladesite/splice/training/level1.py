@@ -3,13 +3,14 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from cladesite.compiled import threaded_map
 from cladesite.evaluation.calibration import fit_platt, sigmoid
+from cladesite.evaluation.folds import CrossFitted, Fold
+from cladesite.progress import Progress
 from cladesite.splice.dna import KINDS
-from cladesite.splice.structure.generalizer import Generalizer, fit_generalizer
+from cladesite.splice.stack.generalizer import Generalizer, fit_generalizer
+from cladesite.splice.surveys.run import Run
+from cladesite.splice.surveys.survey import FOLDS
 from cladesite.splice.training.held_out import Rows
-from cladesite.splice.training.run import Run
-from cladesite.splice.training.survey import FOLDS
 
 _MOST_ROWS = 120_000
 _FEW_SITES = 200
@@ -21,10 +22,11 @@ _UNANNOTATED = 0.03
 """The share of real sites that even a complete annotation lacks. They must not lower every probability."""
 
 
-def cross_fit_generalizer(run: Run, parts: list[Rows]) -> list[Generalizer]:
-    """Those that never saw each fold, and last the one that saw all."""
+def cross_fit_generalizer(
+    run: Run, features: list[str], parts: list[Rows], progress: Progress
+) -> CrossFitted[Generalizer]:
     if not parts:
-        return [Generalizer.untrained()] * (FOLDS + 1)
+        return CrossFitted.of(lambda _: Generalizer.untrained(), FOLDS)
     rng = np.random.default_rng(run.settings.seed)
     # Intron-rich organisms count for more than others, but not in proportion.
     sites = np.array([part.real.sum() + _FEW_SITES for part in parts])
@@ -32,17 +34,19 @@ def cross_fit_generalizer(run: Run, parts: list[Rows]) -> list[Generalizer]:
     rows = Rows.joined([_thinned(part, weight, rng) for part, weight in zip(parts, weights, strict=True)])
     rows = rows.take(np.sort(rng.permutation(len(rows.real))[:_MOST_ROWS]))
 
-    def fit(fold: int) -> Generalizer:
+    def fit(fold: Fold) -> Generalizer:
         seen = rows.take(rows.fold != fold)
         if not seen.real.any():
             return Generalizer.untrained()
-        return fit_generalizer(seen.features, seen.log_odds, seen.real, seen.weight, run.settings.seed)
+        return fit_generalizer(
+            features, seen.features, seen.log_odds, seen.real, seen.weight, run.settings.seed
+        )
 
     import scipy.optimize  # noqa: F401  Its BLAS must be loaded before it can be limited.
 
     # BLAS rounds differently with each number of threads.
     with threadpool_limits(1):
-        return list(threaded_map(fit, range(FOLDS + 1), run.threads))
+        return run.cross_fit(fit, progress, "Fitting level 1")
 
 
 def _thinned(rows: Rows, weight: float, rng: np.random.Generator) -> Rows:
@@ -51,7 +55,7 @@ def _thinned(rows: Rows, weight: float, rng: np.random.Generator) -> Rows:
     return rows._replace(weight=weights).take(rng.random(len(chance)) < chance)
 
 
-def corrected(rows: Rows, generalizers: list[Generalizer]) -> np.ndarray:
+def corrected(rows: Rows, generalizers: CrossFitted[Generalizer]) -> np.ndarray:
     """Each row's log-odds from the generalizer that never saw it."""
     log_odds = rows.log_odds.copy()
     for fold in range(FOLDS):

@@ -6,35 +6,37 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cladesite.progress import Progress
-from cladesite.splice.predictor import Level0, Predictor, on_line
-from cladesite.splice.structure.generalizer import Generalizer
+from cladesite.evaluation.folds import CrossFitted
+from cladesite.progress import Progress, portion
+from cladesite.splice.stack.generalizer import Generalizer
+from cladesite.splice.stack.level0 import Level0
+from cladesite.splice.stack.nodes import on_line
+from cladesite.splice.stack.predictor import Predictor
+from cladesite.splice.surveys.run import Run
+from cladesite.splice.surveys.survey import FOLDS, Survey
 from cladesite.splice.tally import Tally
 from cladesite.splice.training.calibration import judged_samples
 from cladesite.splice.training.held_out import HeldOut, Rows, fragmented, held_out
 from cladesite.splice.training.level0 import fitted_nodes
 from cladesite.splice.training.level1 import calibration_lines, corrected, cross_fit_generalizer
-from cladesite.splice.training.members import GENE_STRUCTURE, GENERALIZER, SITE_MODELS, NodeReport
-from cladesite.splice.training.run import Run
-from cladesite.splice.training.survey import FOLDS, Survey
+from cladesite.splice.training.report import GENE_STRUCTURE, GENERALIZER, SITE_MODELS, NodeReport
 
 
-class Stack(NamedTuple):
-    """The lists hold the models that never saw each fold, and last those that saw all."""
-
-    fits: list[Level0]
-    generalizers: list[Generalizer] | None
+class CrossFittedStack(NamedTuple):
+    level0: CrossFitted[Level0]
+    generalizers: CrossFitted[Generalizer] | None
     reports: dict[str, NodeReport]
 
     def predictor(self, node: str, fold: int) -> Predictor:
-        return self.fits[fold].predictor(node, self.generalizers[fold] if self.generalizers else None)
+        fit = self.level0[fold]
+        return Predictor(fit, fit.nodes[node], self.generalizers[fold] if self.generalizers else None)
 
 
 def fit_stack(
-    run: Run, surveys: list[Survey], complete: Collection[str], fits: list[Level0], progress: Progress
-) -> Stack:
+    run: Run, surveys: list[Survey], complete: Collection[str], fits: CrossFitted[Level0], progress: Progress
+) -> CrossFittedStack:
     """Only the `complete` organisms teach level 1; the others take their relatives' calibration."""
-    fitted = fitted_nodes(run, surveys, fits[-1].nodes, run.base.level0.nodes if run.base else [])
+    fitted = fitted_nodes(run, surveys, fits.final.nodes, run.base.level0.nodes if run.base else [])
     outputs: dict[str, HeldOut] = {}
     reports: dict[str, NodeReport] = {}
     for done, (node, members) in enumerate(fitted.items()):
@@ -44,29 +46,28 @@ def fit_stack(
         outputs[node] = held_out(node, samples, fits, run.settings.context, run.threads)
         reports[node] = NodeReport({SITE_MODELS: outputs[node].sites}, bool(teachers), {})
     if not run.settings.context:
-        return Stack(fits, None, reports)
+        return CrossFittedStack(fits, None, reports)
 
-    progress(0.6, "Fitting level 1")
     if run.base and run.base.generalizer:
-        generalizers = [run.base.generalizer] * (FOLDS + 1)
+        generalizers = CrossFitted([run.base.generalizer] * FOLDS, run.base.generalizer)
     else:
         teachers = [survey for survey in surveys if survey.organism in complete]
         whole = [rows for survey in teachers if (rows := outputs[survey.organism].rows)]
-        generalizers = cross_fit_generalizer(run, whole + _fragment_rows(run, teachers, fits))
+        generalizers = cross_fit_generalizer(
+            run, fits.final.features, whole + _fragment_rows(run, teachers, fits), portion(progress, 0.7, 1)
+        )
 
-    lines = {name: node.context_line for name, node in fits[-1].nodes.items()}
+    lines = {name: node.level1_line for name, node in fits.final.nodes.items()}
     for node, output in outputs.items():
         prior = lines.get(run.tree.parent[node] or "", lines[node])
         lines[node] = _calibrate(output, generalizers, prior, reports[node])
-    calibrated = [
-        Level0(svms, {name: replace(node, context_line=lines[name]) for name, node in nodes.items()})
-        for svms, nodes in fits
-    ]
-    return Stack(calibrated, generalizers, reports)
+    nodes = {name: replace(node, level1_line=lines[name]) for name, node in fits.final.nodes.items()}
+    calibrated = CrossFitted.of(lambda fold: replace(fits[fold], nodes=nodes), FOLDS)
+    return CrossFittedStack(calibrated, generalizers, reports)
 
 
 def _calibrate(
-    output: HeldOut, generalizers: list[Generalizer], prior: np.ndarray, report: NodeReport
+    output: HeldOut, generalizers: CrossFitted[Generalizer], prior: np.ndarray, report: NodeReport
 ) -> np.ndarray:
     """A node's calibration lines; its report gains the stages that use context."""
     _, unlikely, rows = output
@@ -79,7 +80,7 @@ def _calibrate(
     return lines
 
 
-def _fragment_rows(run: Run, surveys: list[Survey], fits: list[Level0]) -> list[Rows]:
+def _fragment_rows(run: Run, surveys: list[Survey], fits: CrossFitted[Level0]) -> list[Rows]:
     """Rows from one fold of each genome, cut into fragments."""
     rng = np.random.default_rng(run.settings.seed)
     parts = []

@@ -7,27 +7,27 @@ from cladesite.multitask.phylogeny import Phylogeny
 from cladesite.progress import Progress, portion, silent
 from cladesite.splice.genome import Genome
 from cladesite.splice.model import SpliceModel
-from cladesite.splice.predictor import Level0, flank_of
+from cladesite.splice.node_choice import choose_node
 from cladesite.splice.reading_frames import stop_codons
 from cladesite.splice.sampling import spread_sample
 from cladesite.splice.settings import SpliceSettings
+from cladesite.splice.stack.site_models import flank_of, site_kernels
 from cladesite.splice.structure.codons import codon_mask
+from cladesite.splice.surveys.run import Fitting, Run
+from cladesite.splice.surveys.survey import Survey, survey_genome
 from cladesite.splice.training.checks import check_training, matched_to_base
 from cladesite.splice.training.coverage import judge_coverage
 from cladesite.splice.training.level0 import fit_level0
-from cladesite.splice.training.members import describe_members, overall_metrics, seen_note
 from cladesite.splice.training.placement import place_organisms
-from cladesite.splice.training.run import Run
+from cladesite.splice.training.report import describe_members, overall_metrics, seen_note
 from cladesite.splice.training.self_training import self_train
-from cladesite.splice.training.site_models import roughly, site_kernels
-from cladesite.splice.training.stack import Stack, fit_stack
-from cladesite.splice.training.survey import Survey, survey_genome
+from cladesite.splice.training.stack import CrossFittedStack, fit_stack
 
 
-class CrossFit(NamedTuple):
+class Trained(NamedTuple):
     run: Run
     surveys: list[Survey]
-    stack: Stack
+    stack: CrossFittedStack
     notes: list[str]
 
 
@@ -42,10 +42,8 @@ def train_splice(
 ) -> SpliceModel:
     """A genome with no introns is taken as unannotated. With `base`, its nodes are kept and added to."""
     run, surveys, stack, notes = cross_fit(genomes, tree, settings, base, parent, threads, progress)
-    svms, nodes = stack.fits[-1]
-    if not stack.generalizers:
-        nodes = {name: replace(node, branch=None, genes=None) for name, node in nodes.items()}
-    level0, generalizer = Level0(svms, nodes), stack.generalizers[-1] if stack.generalizers else None
+    generalizer = stack.generalizers.final if stack.generalizers else None
+    level0 = stack.level0.final if generalizer else stack.level0.final.without_context()
     organisms = [survey.organism for survey in surveys]
     seen = [organism for organism in organisms if base and base.has_seen(organism)]
     members = describe_members(run.tree, level0, stack.reports, organisms, base.members if base else [], seen)
@@ -62,14 +60,14 @@ def cross_fit(
     parent: str | None = None,
     threads: int | None = None,
     progress: Progress = silent,
-) -> CrossFit:
+) -> Trained:
     """All of training, with the models of each fold kept. The folds depend on the seed, not the method."""
     settings, notes = matched_to_base(settings or SpliceSettings(), base)
     check_training(genomes, settings, base)
     contigs = {genome.organism: genome.contigs for genome in genomes}
 
     def best_fit(model: SpliceModel, organism: str) -> str:
-        return model.choose_node(spread_sample(contigs[organism]), as_parent=True)
+        return choose_node(model, spread_sample(contigs[organism]), as_parent=True)
 
     tree, placed = place_organisms([genome.organism for genome in genomes], tree, base, parent, best_fit)
     # In the tree's order, so that the order of the inputs leaves no trace.
@@ -81,9 +79,9 @@ def cross_fit(
     progress(0, "Cutting the genomes into folds")
     surveys = [_survey(run, genome) for genome in genomes]
     annotated = [survey for survey, genome in zip(surveys, genomes, strict=True) if genome.introns]
-    rough = run.base_fits or []
-    if annotated:
-        rough = fit_level0(roughly(run), annotated, run.base_fits, None, portion(progress, 0.03, 0.2))
+    rough = run.base_fits
+    if annotated or not rough:
+        rough = fit_level0(Fitting(run.roughly(), annotated, rough, None), portion(progress, 0.03, 0.2))
 
     progress(0.2, "Looking for unannotated genes")
     coverages = [judge_coverage(run, *pair, rough) for pair in zip(genomes, surveys, strict=True)]
@@ -98,7 +96,7 @@ def cross_fit(
     }
     surveys = [filled.get(survey.organism, survey) for survey in surveys]
 
-    fits = fit_level0(run, surveys, run.base_fits, rough, portion(progress, resumed, 0.8))
+    fits = fit_level0(Fitting(run, surveys, run.base_fits, rough), portion(progress, resumed, 0.8))
     stack = fit_stack(run, surveys, complete, fits, portion(progress, 0.8, 1))
 
     for genome, coverage in zip(genomes, coverages, strict=True):
@@ -110,8 +108,8 @@ def cross_fit(
             motifs=genome.motifs,
             genetic_code=settings.genetic_code(genome.organism),
         )
-    notes += [*placed, *dict.fromkeys(note for svms in fits[-1].svms.values() for note in svms.notes)]
-    return CrossFit(run, surveys, stack, notes)
+    notes += [*placed, *dict.fromkeys(note for svms in fits.final.svms.values() for note in svms.notes)]
+    return Trained(run, surveys, stack, notes)
 
 
 def _survey(run: Run, genome: Genome) -> Survey:

@@ -12,19 +12,21 @@ from cladesite.progress import Progress, silent
 from cladesite.splice.composition import count_composition
 from cladesite.splice.dna import KINDS
 from cladesite.splice.model import SpliceModel
-from cladesite.splice.nodes import NodeModel
-from cladesite.splice.predictor import Level0
+from cladesite.splice.node_choice import choose_node
 from cladesite.splice.settings import SpliceSettings
+from cladesite.splice.stack.level0 import Level0
+from cladesite.splice.stack.nodes import NodeModel
+from cladesite.splice.stack.site_models import SiteModels
 from cladesite.splice.tally import Tally
 from cladesite.splice.training.checks import matched_to_base
-from cladesite.splice.training.members import (
+from cladesite.splice.training.placement import place_organisms
+from cladesite.splice.training.report import (
     SITE_MODELS,
     NodeReport,
     describe_members,
     overall_metrics,
     seen_note,
 )
-from cladesite.splice.training.placement import place_organisms
 from cladesite.splice.windows.cross_fit import WindowFit, cross_fit_windows
 from cladesite.splice.windows.table import UNNAMED, WindowTable, read_windows
 
@@ -48,7 +50,7 @@ def train_from_windows(
     progress(0, "Reading the windows")
     table = read_windows(path, organism, kind, site_offset)
     tree, placed = place_table(table, tree, base, parent)
-    kept = base.level0 if base else Level0({}, {})
+    kept = base.level0 if base else Level0([], {})
     fits = cross_fit_windows(table, tree, settings, kept.svms, threads, progress)
     level0 = _level0(tree, fits, kept)
 
@@ -76,7 +78,7 @@ def place_table(
         parts = (aligned.examples for aligned in table.kinds.values())
         own = (part.windows[part.organism == table.organisms.index(organism)] for part in parts)
         sample = [window for windows in own for window in windows[:_SAMPLE_WINDOWS]]
-        return model.choose_node(sample, as_parent=True)
+        return choose_node(model, sample, as_parent=True)
 
     return place_organisms(table.organisms, tree, base, parent, best_fit)
 
@@ -100,8 +102,8 @@ def _level0(tree: Phylogeny, fits: dict[int, WindowFit], kept: Level0) -> Level0
                     kept.nodes[source].base_rate[kind],
                 )
         composition = kept.nodes[node].composition if node in kept.nodes else _composition(node, fits)
-        nodes[node] = NodeModel(composition, lines, rates)
-    return Level0(svms, nodes)
+        nodes[node] = NodeModel(node, composition, lines, rates)
+    return Level0([SiteModels(svms)], nodes)
 
 
 def _composition(node: str, fits: dict[int, WindowFit]) -> np.ndarray:

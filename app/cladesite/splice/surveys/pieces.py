@@ -35,7 +35,7 @@ class Labels(NamedTuple):
     def sites_within(self, start: int, stop: int) -> Candidates:
         """Those whose motif lies whole inside."""
         near = self.sites.take(slice(*np.searchsorted(self.sites.boundary, [start, stop + 1])))
-        motif = near.boundary - 2 * (near.strand != near.kind)
+        motif = near.motif_starts()
         return near.take((motif >= start) & (motif + 2 <= stop))
 
     def excerpt(self, start: int, stop: int, new_start: int) -> "Labels":

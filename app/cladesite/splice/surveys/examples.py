@@ -5,13 +5,12 @@ from functools import partial
 import numpy as np
 
 from cladesite.compiled import threaded_map
-from cladesite.splice.batch import Candidates, find_candidates, strand_windows
-from cladesite.splice.predictor import Level0, site_margins
+from cladesite.splice.batch import Candidates, find_candidates, strand_groups, strand_windows
+from cladesite.splice.surveys.run import Fitting
+from cladesite.splice.surveys.survey import FOLDS, Sample, Survey
 from cladesite.splice.svm.examples import SiteExamples
 from cladesite.splice.svm.kernel import SiteKernel
 from cladesite.splice.svm.scorer import SiteScorer
-from cladesite.splice.training.run import Run
-from cladesite.splice.training.survey import FOLDS, Sample, Survey
 
 # Decoys for each real site. With a rough model at hand, most are the best-scoring of a large pool.
 _UNSCREENED, _POOL, _HARDEST, _RANDOM = 8, 100, 12, 3
@@ -19,20 +18,22 @@ _FEWEST_SITES = 100
 """An organism with fewer gets decoys as if it had these: they cost nothing to label."""
 _GC_DECOY_ODDS = 0.15
 """GC donors are rare, so GC decoys would otherwise be half of all and teach little."""
+_ALWAYS_SEEN = FOLDS
+"""In place of a fold."""
 
 
-def site_examples(
-    run: Run, surveys: list[Survey], kind: int, kernel: SiteKernel, rough: list[Level0] | None
-) -> SiteExamples:
+def site_examples(fitting: Fitting, kind: int, kernel: SiteKernel) -> SiteExamples:
     """Their groups are the folds."""
+    run, surveys, _, rough = fitting
     cut_out = partial(strand_windows, left=kernel.left, right=kernel.right)
 
     def of_organism(survey: Survey) -> list[tuple[np.ndarray, bool, int]]:
         rng = np.random.default_rng([run.settings.seed, kind])
-        real = [(*survey.outlying, FOLDS + 1), *((s.batch, s.real, s.fold) for s in survey.samples)]
+        real = [(*survey.outlying, _ALWAYS_SEEN), *((s.batch, s.real, s.fold) for s in survey.samples)]
         parts = [(cut_out(batch, sites.of_kind(kind)), True, fold) for batch, sites, fold in real]
         per_base = max(sum(len(windows) for windows, _, _ in parts), _FEWEST_SITES) / survey.bases
-        judges = [fit.svms[kind].scorer(run.serving(survey.organism, fit)) for fit in (rough or [])[:FOLDS]]
+        fits = rough.without if rough else []
+        judges = [fit.svms[kind].scorer(run.serving(survey.organism, fit)) for fit in fits]
         for sample in survey.samples:
             judge = judges[sample.fold] if judges else None
             decoys = _decoys(sample, kind, per_base * sample.weight * sample.batch.bases, judge, rng)
@@ -57,7 +58,9 @@ def _decoys(
     if judge is None:
         return candidates.take(_lowest(waiting, _UNSCREENED * sites))
     pool = _lowest(waiting, _POOL * sites)
-    margins = site_margins({kind: judge}, sample.batch, candidates.take(pool))
+    margins = np.empty(len(pool), np.float32)
+    for _, rows, codes, cuts in strand_groups(sample.batch, candidates.take(pool)):
+        margins[rows] = judge.score(codes, cuts)
     hardest, random = _lowest(-margins, _HARDEST * sites), _lowest(waiting[pool], _RANDOM * sites)
     return candidates.take(pool[np.union1d(hardest, random)])
 

@@ -1,4 +1,4 @@
-"""What one node of the tree believes genes look like, and how counts from its organisms move that belief."""
+"""What genes look like at one node of the tree: the gene pass's parameters, and the counts that fit them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,12 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.modelfile import Arrays
+from cladesite.modelfile.checks import numbers, shaped
 from cladesite.splice.batch import Batch
 from cladesite.splice.structure import grammar
 from cladesite.splice.structure.codons import CONTEXT, adapted_contexts, count_contexts
 from cladesite.splice.structure.content import Chains, count_words, read_words
 from cladesite.splice.structure.grammar import BEGINS, CUT_OFF, ENDS, JOINTS, LANE_TYPE, TYPES, Segments
-from cladesite.splice.structure.lengths import adapted_lengths, count_lengths, mean_lengths, typical_lengths
+from cladesite.splice.structure.lengths import (
+    EDGES,
+    adapted_lengths,
+    count_lengths,
+    mean_lengths,
+    typical_lengths,
+)
 
 _PRIOR_STEPS = 15.0
 _RAREST_STEP = 0.001
@@ -26,8 +33,8 @@ class GeneCounts(NamedTuple):
     """How often each segment type meets each joint."""
 
     @classmethod
-    def of(cls, batch: Batch, segments: Segments, usual_gc: float) -> "GeneCounts":
-        words = read_words(batch, usual_gc)
+    def of(cls, batch: Batch, segments: Segments, usual_gc: float, gc_window: Sequence[int]) -> "GeneCounts":
+        words = read_words(batch, usual_gc, gc_window)
         contacts = np.zeros((TYPES, JOINTS))
         for joints in (segments.left_joint, segments.right_joint):
             met = joints != CUT_OFF
@@ -50,7 +57,7 @@ class GeneCounts(NamedTuple):
 
 
 @dataclass(frozen=True)
-class GeneModel:
+class GeneParameters:
     chains: Chains
     lengths: np.ndarray
     contexts: np.ndarray
@@ -59,7 +66,7 @@ class GeneModel:
     stops: np.ndarray
 
     @classmethod
-    def naive(cls, stops: np.ndarray) -> "GeneModel":
+    def naive(cls, stops: np.ndarray) -> "GeneParameters":
         """What holds of most eukaryotes: the prior at the root."""
         contacts = (ENDS | BEGINS).astype(float)
         contacts[grammar.INTERNAL] = 2
@@ -70,9 +77,9 @@ class GeneModel:
         contexts = np.zeros((2, len(CONTEXT), 4))
         return cls(Chains.neutral(), typical_lengths(), contexts, _as_chances(contacts), stops)
 
-    def adapted(self, counts: GeneCounts, stops: np.ndarray) -> "GeneModel":
+    def adapted(self, counts: GeneCounts, stops: np.ndarray) -> "GeneParameters":
         steps = _as_chances(counts.contacts + _PRIOR_STEPS * self.steps)
-        model = GeneModel(
+        model = GeneParameters(
             self.chains.adapted(counts.words, stops),
             adapted_lengths(self.lengths, counts.lengths),
             adapted_contexts(self.contexts, counts.contexts),
@@ -80,7 +87,7 @@ class GeneModel:
             stops,
         )
         # What is served must be what is stored, to the last bit.
-        return GeneModel.from_arrays(model.to_arrays())
+        return GeneParameters.from_arrays(model.to_arrays())
 
     def densities(self) -> tuple[np.ndarray, np.ndarray]:
         """How many segments of each type and joints of each kind one strand holds per base."""
@@ -102,14 +109,24 @@ class GeneModel:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "GeneModel":
-        lengths = np.exp(arrays["log_lengths"] / 64)
+    def from_arrays(cls, arrays: Arrays) -> "GeneParameters":
+        chains, steps = (
+            Chains.neutral(),
+            numbers(arrays["steps"], "steps", (TYPES, JOINTS), 0, 1).astype(float),
+        )
+        numbers(steps[ENDS | BEGINS], "steps", (None,), low=1e-9)
+        lengths = np.exp(
+            numbers(arrays["log_lengths"], "log_lengths", (TYPES, len(EDGES) - 1), -(2**12), 0) / 64
+        )
         return cls(
-            Chains(arrays["logit"] / 64, arrays["slope"].astype(float)),
+            Chains(
+                numbers(arrays["logit"], "logit", chains.logit.shape, -(2**12), 2**12) / 64,
+                numbers(arrays["slope"], "slope", chains.slope.shape, -100, 100).astype(float),
+            ),
             lengths / lengths.sum(axis=1, keepdims=True),
-            arrays["contexts"].astype(float),
-            arrays["steps"].astype(float),
-            arrays["stops"],
+            numbers(arrays["contexts"], "contexts", (2, len(CONTEXT), 4)).astype(float),
+            steps,
+            shaped(arrays["stops"], "stops", (64,), "b"),
         )
 
 

@@ -1,14 +1,17 @@
-"""Level 1: a small network that corrects the log-odds of the gene-structure pass.
+"""Level 1: a small network that corrects the log-odds of the gene pass.
 
 It learns only the correction, under weight decay, so with few introns it leaves the pass as it is.
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cladesite.compiled import vector_kernel
 from cladesite.evaluation.calibration import sigmoid
+from cladesite.modelfile import Arrays
+from cladesite.modelfile.checks import numbers
 
 _HIDDEN = 16
 _DECAY = 60.0
@@ -18,16 +21,34 @@ _STEPS = 50
 
 
 class Generalizer(NamedTuple):
+    features: Sequence[str]
     hidden: np.ndarray
-    """A row of weights for each unit, its bias last."""
+    """A row for each unit: a weight for each feature, and then its bias."""
     output: np.ndarray
 
     @classmethod
     def untrained(cls) -> "Generalizer":
-        return cls(np.empty((0, 0), np.float32), np.empty(0, np.float32))
+        return cls([], np.empty((0, 1), np.float32), np.empty(0, np.float32))
+
+    def reading(self, columns: Sequence[str]) -> "Generalizer":
+        """The same network, for a table with these columns. It ignores those that it never learnt from."""
+        for name in (name for name in self.features if name not in columns):
+            raise ValueError(f"this release has no feature named {name}")
+        hidden = np.zeros((len(self.hidden), len(columns) + 1), np.float32)
+        hidden[:, [*map(columns.index, self.features), -1]] = self.hidden
+        return Generalizer(columns, hidden, self.output)
 
     def corrections(self, features: np.ndarray) -> np.ndarray:
         return _apply(self.hidden, self.output, features)
+
+    def to_stored(self) -> tuple[dict[str, Any], Arrays]:
+        return {"features": list(self.features)}, {"hidden": self.hidden, "output": self.output}
+
+    @classmethod
+    def from_stored(cls, structure: dict[str, Any], arrays: Arrays) -> "Generalizer":
+        hidden = numbers(arrays["hidden"], "the hidden weights", (None, len(structure["features"]) + 1))
+        output = numbers(arrays["output"], "the output weights", (len(hidden),))
+        return cls(structure["features"], hidden.astype(np.float32), output.astype(np.float32))
 
 
 @vector_kernel
@@ -44,7 +65,12 @@ def _apply(hidden: np.ndarray, output: np.ndarray, features: np.ndarray) -> np.n
 
 
 def fit_generalizer(
-    features: np.ndarray, log_odds: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed: int
+    names: Sequence[str],
+    features: np.ndarray,
+    log_odds: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    seed: int,
 ) -> Generalizer:
     from scipy.optimize import minimize
 
@@ -74,4 +100,4 @@ def fit_generalizer(
         minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x
     )
     hidden[:, -1] -= hidden @ centre
-    return Generalizer(hidden, output)
+    return Generalizer(names, hidden, output)

@@ -11,7 +11,7 @@ from cladesite.splice.batch import Batch, Candidates, pack
 from cladesite.splice.composition import count_composition, gc_content
 from cladesite.splice.genome import Genome
 from cladesite.splice.structure.grammar import Segments
-from cladesite.splice.training.pieces import Labels, Piece, contig_labels, cut_genome, sampling_weights
+from cladesite.splice.surveys.pieces import Labels, Piece, contig_labels, cut_genome, sampling_weights
 
 FOLDS = 4
 _BASES_PER_SAMPLE = 400_000

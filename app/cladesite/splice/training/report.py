@@ -9,7 +9,7 @@ from cladesite.errors import listing
 from cladesite.modelfile import Member
 from cladesite.multitask.phylogeny import Phylogeny
 from cladesite.splice.dna import KINDS
-from cladesite.splice.predictor import Level0
+from cladesite.splice.stack.level0 import Level0
 from cladesite.splice.tally import Tally
 
 SITE_MODELS, GENE_STRUCTURE, GENERALIZER = "site_models", "gene_structure", "generalizer"

@@ -1,0 +1,59 @@
+"""Where a splice site lies, and how to read it along its own strand.
+
+A *boundary* counts the forward-strand bases left of an exon's edge. A *cut* is the same place counted along
+the site's own strand, 5' to 3': a donor has GT or GC at `codes[cut:cut + 2]`, and an acceptor has AG at
+`codes[cut - 2:cut]`. A *position* is what users see: the intron's base at that edge, from 1.
+"""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numba.extending import register_jitable
+
+from cladesite.splice.dna import ACCEPTOR, DONOR, KINDS, PLUS, STRANDS, reverse_complement
+
+SITE_CLASSES = len(STRANDS) * len(KINDS)
+
+
+@register_jitable
+def intron_to_the_right(strand: Any, kind: Any) -> Any:
+    """True of a donor on the plus strand, and of an acceptor on the minus strand."""
+    return (strand == PLUS) == (kind == DONOR)
+
+
+def kinds_at_ends(strand: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The kind of site at each intron's left end, and at its right end."""
+    return np.where(strand == PLUS, DONOR, ACCEPTOR), np.where(strand == PLUS, ACCEPTOR, DONOR)
+
+
+def site_class(strand: Any, kind: Any) -> Any:
+    """Numbers the four combinations, with the plus strand's first."""
+    return len(KINDS) * strand + kind
+
+
+def site_key(place: np.ndarray, strand: np.ndarray, kind: np.ndarray) -> np.ndarray:
+    """One number for each site, which sorts by place."""
+    return place.astype(np.int64) * SITE_CLASSES + site_class(strand, kind)
+
+
+def split_site_key(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    place, classes = np.divmod(keys, SITE_CLASSES)
+    return place, *np.divmod(classes.astype(np.uint8), len(KINDS))
+
+
+class BothStrands:
+    """A sequence, to be read 5' to 3' on either strand."""
+
+    def __init__(self, codes: np.ndarray) -> None:
+        self._forward = codes
+
+    @cached_property
+    def _reverse(self) -> np.ndarray:
+        return reverse_complement(self._forward)
+
+    def along(self, strand: int, boundaries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """That strand's bases, and the boundaries as cuts in them."""
+        if strand == PLUS:
+            return self._forward, boundaries
+        return self._reverse, len(self._forward) - boundaries

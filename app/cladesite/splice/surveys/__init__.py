@@ -1,0 +1,1 @@
+"""Genomes cut into folds of labelled sequence, which every part of the stack learns from."""
