@@ -247,7 +247,7 @@ def test_a_far_stray_value_is_named_and_a_formatted_empty_cell_is_harmless(read,
     ("content", "cause"),
     [
         (CLEAN + "G,a,1,b\n" * 40, "50 rows"),
-        (CLEAN + "\n" * 500, "500 lines"),
+        (CLEAN + "\n" * 600, "500 lines"),
         (saved([[f"c{n}" for n in range(30)]] + [["1"] * 30] * 20), "400 cells"),
         (CLEAN + "x" * 30_000, "holds more than"),
         (workbook(a=[["1"] * 30] * 9, b=[["1"] * 30] * 9), "400 cells"),

@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 from cladesite.formats.edges import Edges
-from cladesite.localization.features.graph import Graph
-from cladesite.localization.features.network import MOST_LINKS
+from cladesite.localization.features.graph import MOST_LINKS, Graph
 from cladesite.localization.records import Dataset, Interaction, Record
 
 CLASSES = ["a", "b", "c"]

@@ -74,20 +74,22 @@ def test_motif_counts_match_regular_expressions():
 
 def test_a_signal_peptide_is_found_with_its_cleavage_site():
     leader = "MKRLLLLLLLVLLFSPSAQA"
-    scores, sites, *_ = signal_peptide(Residues([leader + BODY, "M" + BODY]))
+    scores, sites, *_ = signal_peptide(Residues([leader + BODY, "M" + BODY])).values()
     assert scores[0] > scores[1] + 3
     assert sites[0] + 14 == len(leader)
 
 
 def test_an_amphipathic_leader_outscores_the_same_residues_in_blocks():
     helix = "MLRRLARLLRSLARRLLR"
-    moments = transit_peptide(Residues([helix + BODY, "".join(sorted(helix)) + BODY]))[3]
+    features = transit_peptide(Residues([helix + BODY, "".join(sorted(helix)) + BODY]))
+    moments = features["helix of 18: hydrophobic moment"]
     assert moments[0] > 2 * moments[1]
 
 
 def test_membrane_segments_are_counted():
     segment = "LLIVFLLAILVLGFLLVIALL"
-    counts = np.expm1(membrane_segments(Residues([BODY, (BODY + segment) * 3, segment + BODY]))[2])
+    features = membrane_segments(Residues([BODY, (BODY + segment) * 3, segment + BODY]))
+    counts = np.expm1(features["membrane above -0.28: log segments"])
     assert counts == pytest.approx([0, 3, 1])
 
 

@@ -1,14 +1,24 @@
 from copy import deepcopy
 from dataclasses import replace
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
 import pytest
 
+from cladesite.errors import DataError
+from cladesite.localization.features import evidence, graph, homologues, table
+from cladesite.localization.features.sequence import features
+from cladesite.localization.loading import attributes
 from cladesite.localization.model import LocalizationModel
-from cladesite.stacking.learners import perceptron, trees
+from cladesite.modelfile.archive import from_bytes
+from cladesite.stacking import generalizers
+from cladesite.stacking.learners import perceptron, similarity, trees
 from cladesite.stacking.plan import LearnerName
+from cladesite.stacking.scaling import Scaler
 from cladesite.stacking.storage import KINDS
+
+RELEASED = Path(__file__).parents[1] / "registry/format_1"
 
 
 @pytest.fixture(scope="module")
@@ -16,11 +26,11 @@ def stored_models(genes, train):
     """Between them they hold every kind of array."""
     twins = [replace(each, id=f"{each.id}b", sequence=each.sequence + "K") for each in genes.records[:15]]
     few = replace(genes, records=genes.records[:60] + twins)
-    table = replace(few, edges=[], records=[replace(record, sequence="") for record in few.records])
+    annotated = replace(few, edges=[], records=[replace(record, sequence="") for record in few.records])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(perceptron, "LEAST_STEPS", 5)
         patch.setattr(trees, "TREES", 3)
-        every_learner = train(table, learners=get_args(LearnerName), generalizers=[["vote", "convex"]])
+        every_learner = train(annotated, learners=get_args(LearnerName), generalizers=[["vote", "convex"]])
     return [model.to_stored() for model in (every_learner, train(few, multi_label=True))]
 
 
@@ -65,3 +75,81 @@ def test_a_walk_of_endless_steps_is_refused(stored_models):
     stored.structure["interactions"]["further_steps"] = 10**6
     with pytest.raises(ValueError, match="walk"):
         LocalizationModel.from_stored(stored)
+
+
+@pytest.fixture(params=["new", "localization", "sequences", "starters/proteins", "starters/yeast-genes"])
+def answers(request, stored_models, genes):
+    """Loads a model afresh, and predicts."""
+    path = RELEASED / f"{request.param}.cladesite"
+    stored = stored_models[1] if request.param == "new" else from_bytes(path.read_bytes(), "released")
+    yeast = {"attributes": {"Essential": ["Essential"], "Chromosome": ["4"]}}
+    records = [*genes.records[:20], replace(genes.records[0], **yeast)]
+    return lambda: LocalizationModel.from_stored(stored).predict(records).probabilities
+
+
+@pytest.fixture
+def rearrange(monkeypatch):
+    """Changes the blocks of sequence features, as a later release might."""
+    blocks = features._blocks
+
+    def run(change):
+        monkeypatch.setattr(features, "_blocks", lambda proteins: change(blocks(proteins)))
+        features.sequence_feature_names.cache_clear()
+
+    yield run
+    features.sequence_feature_names.cache_clear()
+
+
+def reverse_and_add(monkeypatch, encoder, method, rename):
+    """Reverses an encoder's columns, and adds one. Without `rename`, the added one takes another's name."""
+    compute, names = getattr(encoder, method), encoder.names
+
+    def changed(self, *arguments):
+        made = compute(self, *arguments)
+        columns = np.insert(getattr(made, "features", made)[:, ::-1], 0, 7, axis=1)
+        return columns if isinstance(made, np.ndarray) else made._replace(features=columns)
+
+    def changed_names(self):
+        before = (getattr(names, "fget", None) or names.func)(self)
+        return ["added", *before[::-1]] if rename else [*before, "added"]
+
+    monkeypatch.setattr(encoder, method, changed)
+    monkeypatch.setattr(encoder, "names", property(changed_names))
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_moved_and_added_features_change_no_answer_so_long_as_their_names_go_with_them(
+    answers, rearrange, monkeypatch, named
+):
+    before, names = answers(), features.sequence_feature_names()
+    rearrange(lambda blocks: {"added": blocks["log length"] + 1} | dict(reversed(blocks.items())))
+    if not named:
+        monkeypatch.setattr(evidence, "sequence_feature_names", lambda: [*names, "added"])
+    reverse_and_add(monkeypatch, table.AttributeEncoder, "view", named)
+    reverse_and_add(monkeypatch, graph.Graph, "view", named)
+    reverse_and_add(monkeypatch, homologues.Homologues, "features", named)
+    assert np.array_equal(answers(), before) == named
+
+
+def test_other_defaults_change_no_stored_models_answers(answers, monkeypatch):
+    before = answers()
+    monkeypatch.setattr(generalizers, "_FLOOR", 0.1)
+    monkeypatch.setattr(similarity, "NEIGHBOURS", 2)
+    monkeypatch.setattr(attributes, "_USUALLY_FILLED", 0.1)
+    for settings in (graph.GraphSettings, homologues.Voting, Scaler):
+        doubled = tuple(2 * value for value in settings.__init__.__defaults__)
+        monkeypatch.setattr(settings.__init__, "__defaults__", doubled)
+    assert np.array_equal(answers(), before)
+
+
+def test_each_sequence_feature_has_one_name_and_a_lost_one_is_named(stored_models, rearrange):
+    names, (row,) = features.sequence_feature_names(), features.sequence_features(["MAKKDEL"])
+    assert len(set(names)) == len(names) == len(row)
+    named = dict(zip(names, row, strict=True))
+    assert [named["share of K"], named["residue 2 is A"], named["residue -2: charge"]] == pytest.approx(
+        [2 / 7, 1, -1]
+    )
+    assert named["motif count: ER retention, strict"] == pytest.approx(np.log(2))
+    rearrange(lambda blocks: {name: block for name, block in blocks.items() if name != "log length"})
+    with pytest.raises(DataError, match="does not compute: log length"):
+        LocalizationModel.from_stored(stored_models[1])

@@ -79,9 +79,18 @@ def test_exported_forests_match_scikit_learn(blobs):
     on_thresholds = np.repeat(exported.thresholds[:, None], 4, axis=1)
     rows = np.vstack([blobs(300, 1).features, on_thresholds, np.nextafter(on_thresholds, np.float32(9))])
     assert exported.scores(rows) == pytest.approx(forest.predict_proba(rows), abs=1e-6)
-    assert Forest.of_boosted(boosting).scores(rows) == pytest.approx(
+    assert Forest.of_boosted(boosting, features).scores(rows) == pytest.approx(
         boosting.decision_function(rows), abs=1e-5
     )
+
+
+def test_boosted_trees_that_were_copied_wrongly_are_refused(blobs, monkeypatch):
+    features, labels, _ = blobs(200).labelled_rows()
+    boosting = HistGradientBoostingClassifier(max_iter=2).fit(features, labels)
+    scores = boosting.decision_function(features)
+    monkeypatch.setattr(boosting, "decision_function", lambda rows: 0.1 * scores)
+    with pytest.raises(RuntimeError, match="version of scikit-learn"):
+        Forest.of_boosted(boosting, features)
 
 
 def test_kernel_ridge_matches_scikit_learn(blobs):

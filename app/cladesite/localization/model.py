@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -10,14 +10,17 @@ import numpy as np
 
 from cladesite.evaluation.classes import calls
 from cladesite.formats.edges import Edges
-from cladesite.localization.features.evidence import Evidence
+from cladesite.localization.features.evidence import HOMOLOGUES, Evidence
 from cladesite.localization.prediction.caveats import coverage_notes, thin_evidence
 from cladesite.localization.records import Layout, Record, Remarks, remarks_notes
+from cladesite.localization.settings import SEQUENCE
 from cladesite.modelfile import Member, StoredModel, nested, prefixed
 from cladesite.progress import Progress, portion, silent
 from cladesite.stacking.stack import STACK, Outputs, Stack
+from cladesite.stacking.storage import by_key
 from cladesite.stacking.views import Views
 
+_LAYOUT_KEYS = "columns", "id", "labels", "sequence", "unlabelled", "label_map", "measurements"
 _BATCH_RECORDS = 2048
 _BATCH_RESIDUES, _RESIDUES_PER_PARTNER = 1_500_000, 20
 
@@ -102,13 +105,8 @@ class LocalizationModel:
     def to_stored(self) -> StoredModel:
         evidence, arrays = self.evidence.to_stored()
         stack, stack_arrays = self.stack.to_stored()
-        structure = {
-            "classes": self.classes,
-            "multi_label": self.multi_label,
-            **evidence,
-            "layout": asdict(self.layout),
-            STACK: stack,
-        }
+        structure = {"classes": self.classes, "multi_label": self.multi_label, **evidence, STACK: stack}
+        structure["layout"] = by_key(_LAYOUT_KEYS, self.layout)
         arrays |= prefixed(STACK, stack_arrays)
         return StoredModel(
             "localization", self.parameters, structure, arrays, self.members, self.metrics, self.notes
@@ -116,19 +114,15 @@ class LocalizationModel:
 
     @classmethod
     def from_stored(cls, stored: StoredModel) -> "LocalizationModel":
-        structure = stored.structure
+        structure, classes = stored.structure, stored.structure["classes"]
         evidence = Evidence.from_stored(structure, stored.arrays)
+        widths = {name: len(names) for name, names in evidence.features.items()}
+        if evidence.homologues:
+            widths[SEQUENCE] += widths.pop(HOMOLOGUES)
+        stack = Stack.from_stored(structure[STACK], nested(STACK, stored.arrays), widths, len(classes))
+        layout = Layout(*(structure["layout"][key] for key in _LAYOUT_KEYS))
         return cls(
-            structure["classes"],
-            evidence,
-            Stack.from_stored(
-                structure[STACK], nested(STACK, stored.arrays), evidence.widths, len(structure["classes"])
-            ),
-            Layout(**structure["layout"] | {"measurements": evidence.measurements}),
-            stored.parameters,
-            stored.members,
-            stored.metrics,
-            stored.notes,
+            classes, evidence, stack, layout, stored.parameters, stored.members, stored.metrics, stored.notes
         )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 
 class Predictor(Protocol):
-    """A dataclass whose fields are all arrays, so that `vars` stores it."""
+    """A dataclass whose fields are all arrays. `storage.KINDS` names them."""
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         """(rows, classes) probabilities."""

@@ -29,7 +29,7 @@ class Tree(NamedTuple):
 
 @dataclass(frozen=True)
 class Forest:
-    """`vars(forest)` are its arrays, and `Forest(**arrays)` restores it. Features must not be NaN."""
+    """The nodes of all trees, end to end. Features must not be NaN."""
 
     roots: np.ndarray
     first_outputs: np.ndarray
@@ -78,8 +78,11 @@ class Forest:
         return cls.of_trees(trees, np.zeros(trees[0].values.shape[1]))
 
     @classmethod
-    def of_boosted(cls, estimator: Any) -> "Forest":
-        """From scikit-learn's histogram boosting on numeric features; the scores are its raw ones."""
+    def of_boosted(cls, estimator: Any, sample: np.ndarray) -> "Forest":
+        """From scikit-learn's histogram boosting on numeric features; the scores are its raw ones.
+
+        It has no public way to its trees, so the copy is checked against its own scores for a `sample`.
+        """
         trees = [
             Tree(
                 np.where(nodes["is_leaf"], LEAF, nodes["feature_idx"].astype(int)),
@@ -92,7 +95,12 @@ class Forest:
             for step in estimator._predictors
             for output, nodes in enumerate(predictor.nodes for predictor in step)
         ]
-        return cls.of_trees(trees, estimator._baseline_prediction)
+        forest = cls.of_trees(trees, estimator._baseline_prediction)
+        if not np.allclose(
+            forest.scores(sample).ravel(), estimator.decision_function(sample).ravel(), atol=1e-3
+        ):
+            raise RuntimeError("This version of scikit-learn keeps its boosted trees in another form.")
+        return forest
 
     def check_indices(self, inputs: int) -> None:
         """Every path must lead forward to a leaf, and stay within the arrays."""
@@ -108,16 +116,8 @@ class Forest:
         """(rows, outputs): the baseline plus what every tree adds."""
         scores = np.tile(self.baseline, (len(features), 1))
         rows = np.require(features, np.float32, ["C", "W"])
-        _add_leaves(
-            rows,
-            self.roots,
-            self.first_outputs,
-            self.features,
-            self.thresholds,
-            self.steps,
-            self.values,
-            scores,
-        )
+        nodes = self.features, self.thresholds, self.steps
+        _add_leaves(rows, self.roots, self.first_outputs, *nodes, self.values, scores)
         return scores
 
     def predict(self, features: np.ndarray) -> np.ndarray:

@@ -82,9 +82,10 @@ def fit_vote(examples: Examples) -> MajorityVote:
 class LogLinear:
     member_weights: np.ndarray
     bias: np.ndarray
+    floor: np.ndarray
 
     def predict(self, features: np.ndarray) -> np.ndarray:
-        evidence = np.log(_by_member(features, len(self.member_weights)) + _FLOOR)
+        evidence = np.log(_by_member(features, len(self.member_weights)) + float(self.floor))
         return softmax(self.member_weights @ evidence + self.bias)
 
 
@@ -106,7 +107,7 @@ def fit_log_linear(examples: Examples) -> LogLinear:
 
     bounds = [(0, None)] * members + [(None, None)] * examples.class_count
     best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
-    return LogLinear(best[:members], best[members:])
+    return LogLinear(best[:members], best[members:], np.array(_FLOOR))
 
 
 def fit_bayes(examples: Examples, least_support: float = 0) -> Linear:
@@ -128,17 +129,18 @@ class Marginals:
 
     slopes: np.ndarray
     intercepts: np.ndarray
+    floor: np.ndarray
 
     def predict(self, features: np.ndarray) -> np.ndarray:
-        return sigmoid(_log_odds(features) * self.slopes + self.intercepts)
+        return sigmoid(_log_odds(features, float(self.floor)) * self.slopes + self.intercepts)
 
 
 def fit_marginals(examples: Examples) -> Marginals:
-    log_odds, holds = _log_odds(examples.features), examples.targets > 0
+    log_odds, holds = _log_odds(examples.features, _FLOOR), examples.targets > 0
     common = fit_platt(log_odds.ravel(), holds.ravel(), prior=(1, 0))
     lines = [fit_platt(*pair, prior=common, strength=5) for pair in zip(log_odds.T, holds.T, strict=True)]
-    return Marginals(*np.array(lines).T)
+    return Marginals(np.array(lines)[:, 0], np.array(lines)[:, 1], np.array(_FLOOR))
 
 
-def _log_odds(shares: np.ndarray) -> np.ndarray:
-    return np.log(shares + _FLOOR) - np.log(1 + _FLOOR - shares)
+def _log_odds(shares: np.ndarray, floor: float) -> np.ndarray:
+    return np.log(shares + floor) - np.log(1 + floor - shares)

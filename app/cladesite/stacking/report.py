@@ -33,7 +33,11 @@ def describe_members(
         Member(
             member.name,
             "level0",
-            details={**member._asdict(), "features": len(stack.members[member.name].columns)},
+            details={
+                "learner": member.learner,
+                "views": member.views,
+                "features": len(stack.members[member.name].columns),
+            },
         )
         for member in stack.plan.members
     ] + [

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cladesite.modelfile import Arrays
-from cladesite.modelfile.checks import numbers
+from cladesite.stacking.storage import by_key, floats
+
+_KEYS = "centre", "spread", "gain", "limit"
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,9 @@ class Scaler:
 
     centre: np.ndarray
     spread: np.ndarray
+    gain: float = 1.5
+    limit: float = 100.0
+    """In spreads from the centre."""
 
     @classmethod
     def fit(cls, values: np.ndarray) -> "Scaler":
@@ -23,10 +28,15 @@ class Scaler:
         spread = np.nanmean(np.abs(values - centre), 0)
         return cls(centre, np.where(spread > 0, 2 * np.maximum(spread, np.nanstd(values - centre, 0) / 3), 1))
 
+    def transform(self, values: np.ndarray) -> np.ndarray:
+        scores = ((values - self.centre) / self.spread).clip(-self.limit, self.limit)
+        return self.gain * np.arcsinh(scores.astype(np.float32))
+
+    def to_arrays(self) -> Arrays:
+        return {key: np.asarray(value) for key, value in by_key(_KEYS, self).items()}
+
     @classmethod
     def from_arrays(cls, arrays: Arrays, width: int) -> "Scaler":
-        centre = numbers(arrays["centre"], "a scaler's centre", (width,))
-        return cls(centre, numbers(arrays["spread"], "a scaler's spread", (width,), low=1e-300))
-
-    def transform(self, values: np.ndarray) -> np.ndarray:
-        return 1.5 * np.arcsinh(((values - self.centre) / self.spread).clip(-100, 100).astype(np.float32))
+        centre, spread = (floats(arrays[key], f"a scaler's {key}", (width,)) for key in _KEYS[:2])
+        gain, limit = (float(floats(arrays[key], f"a scaler's {key}", (), low=0)) for key in _KEYS[2:])
+        return cls(centre, floats(spread, "a scaler's spread", (width,), low=1e-300), gain, limit)

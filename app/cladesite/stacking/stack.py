@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -14,7 +14,7 @@ from cladesite.modelfile.checks import indices
 from cladesite.stacking.examples import Predictor
 from cladesite.stacking.generalizers import member_weights, votes
 from cladesite.stacking.plan import GeneralizerName, Plan, PlannedMember
-from cladesite.stacking.storage import floats, load_predictor, store_predictor
+from cladesite.stacking.storage import by_key, floats, load_predictor, store_predictor
 from cladesite.stacking.views import Views, having, side_by_side
 
 STACK = "stack"
@@ -22,6 +22,17 @@ STACK = "stack"
 Outputs = dict[str, np.ndarray]
 """(rows, classes) probabilities by member name."""
 _CHUNK_ROWS = 1024
+_PLAN_KEYS = (
+    "members",
+    "levels",
+    "split",
+    "folds",
+    "sampling",
+    "level1_input",
+    "calibrate",
+    "multi_label",
+    "seed",
+)
 
 
 @dataclass
@@ -148,8 +159,9 @@ class Stack:
 
         for name, member in self.members.items():
             arrays |= {f"columns/{name}": member.columns, f"scales/{name}": member.scales}
+        planned = [{"learner": learner, "views": views} for learner, views in self.plan.members]
         structure = {
-            "plan": asdict(self.plan) | {"members": [member._asdict() for member in self.plan.members]},
+            "plan": by_key(_PLAN_KEYS, self.plan) | {"members": planned},
             "members": {name: store(name, member.predictor) for name, member in self.members.items()},
             "combiners": [
                 {
@@ -173,7 +185,7 @@ class Stack:
         planned = tuple(
             PlannedMember(each["learner"], tuple(each["views"])) for each in structure["plan"]["members"]
         )
-        plan = Plan(**structure["plan"] | {"members": planned})
+        plan = Plan(planned, *(structure["plan"][key] for key in _PLAN_KEYS[1:]))
         members = {}
         for member in planned:
             name, width = member.name, sum(widths[view] for view in member.views)

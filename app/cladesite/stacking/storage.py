@@ -1,6 +1,8 @@
 """The arrays of each kind of fitted predictor, and the checks that they must pass as a model loads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from typing import Any
 
 import numpy as np
 
@@ -22,8 +24,8 @@ _FOREST = {
 }
 _ROWS = {"stored": "inputs rows", "lengths": "rows"}
 KINDS: dict[str, tuple[Callable[..., Predictor], dict[str, str]]] = {
-    "Linear": (linear.Linear, {"weights": "inputs classes", "bias": "classes"}),
-    "Perceptron": (
+    "linear": (linear.Linear, {"weights": "inputs classes", "bias": "classes"}),
+    "perceptron": (
         perceptron.Perceptron,
         {
             "hidden": "inputs units",
@@ -32,14 +34,17 @@ KINDS: dict[str, tuple[Callable[..., Predictor], dict[str, str]]] = {
             "output_bias": "classes",
         },
     ),
-    "KernelRidge": (
+    "kernel-ridge": (
         similarity.KernelRidge,
         _ROWS | {"decay": "", "coefficients": "rows classes", "bias": "classes"},
     ),
-    "Neighbours": (similarity.Neighbours, _ROWS | {"targets": "rows classes", "prior": "classes"}),
-    "Forest": (Forest, _FOREST),
-    "BoostedForest": (trees.BoostedForest, _FOREST | {"values": "leaves 1"}),
-    "NearestMatch": (
+    "neighbours": (
+        similarity.Neighbours,
+        _ROWS | {"targets": "rows classes", "prior": "classes", "count": ""},
+    ),
+    "forest": (Forest, _FOREST),
+    "boosted-forest": (trees.BoostedForest, _FOREST | {"values": "leaves 1"}),
+    "nearest-match": (
         matching.NearestMatch,
         {
             "stored": "inputs rows",
@@ -48,20 +53,25 @@ KINDS: dict[str, tuple[Callable[..., Predictor], dict[str, str]]] = {
             "prior": "classes",
         },
     ),
-    "OneUnitNetwork": (network.OneUnitNetwork, {"inputs": "inputs+1", "outputs": "2 classes-1"}),
-    "Mixture": (generalizers.Mixture, {"member_weights": "members"}),
-    "MajorityVote": (generalizers.MajorityVote, {"prior": "classes"}),
-    "LogLinear": (generalizers.LogLinear, {"member_weights": "members", "bias": "classes"}),
-    "Marginals": (generalizers.Marginals, {"slopes": "classes", "intercepts": "classes"}),
+    "one-unit-network": (network.OneUnitNetwork, {"inputs": "inputs+1", "outputs": "2 classes-1"}),
+    "mixture": (generalizers.Mixture, {"member_weights": "members"}),
+    "majority-vote": (generalizers.MajorityVote, {"prior": "classes"}),
+    "log-linear": (generalizers.LogLinear, {"member_weights": "members", "bias": "classes", "floor": ""}),
+    "marginals": (generalizers.Marginals, {"slopes": "classes", "intercepts": "classes", "floor": ""}),
 }
 """By stored name: the class, and the stored name and axes of each of its fields, in their order."""
 _INDICES = ("roots", "first_outputs", "features", "steps", "attribute_starts")
-_NEVER_NEGATIVE = ("lengths", "decay", "targets", "prior", "member_weights")
+_NEVER_NEGATIVE = ("lengths", "decay", "targets", "prior", "member_weights", "count", "floor")
+
+
+def by_key(keys: Iterable[str], instance: Any) -> dict[str, Any]:
+    """A dataclass's fields under the keys that a model file has for them, so that a field can be renamed."""
+    return {key: getattr(instance, each.name) for key, each in zip(keys, fields(instance), strict=True)}
 
 
 def store_predictor(predictor: Predictor) -> tuple[str, Arrays]:
     kind = next(kind for kind, (build, _) in KINDS.items() if build is type(predictor))
-    return kind, dict(zip(KINDS[kind][1], vars(predictor).values(), strict=True))
+    return kind, by_key(KINDS[kind][1], predictor)
 
 
 def load_predictor(kind: str, arrays: Arrays, inputs: int, classes: int) -> Predictor:
@@ -69,17 +79,17 @@ def load_predictor(kind: str, arrays: Arrays, inputs: int, classes: int) -> Pred
     build, axes_by_name = KINDS[kind]
     sizes = {"inputs": inputs, "classes": classes, "members": inputs // classes, "1": 1, "2": 2}
     sizes |= {"inputs+1": inputs + 1, "classes-1": classes - 1}
-    fields = []
+    checked = []
     for name, axes in axes_by_name.items():
         array, label = arrays[name], f"{name} of a {kind}"
         for axis, size in zip(axes.split(), array.shape, strict=False):
             sizes.setdefault(axis, max(size, 1))  # The first array with an axis sets its length.
         shape = tuple(map(sizes.get, axes.split()))
         if name in _INDICES:
-            fields.append(checks.indices(array, label, shape, 2**31, lowest=-1).astype(np.int32))
+            checked.append(checks.indices(array, label, shape, 2**31, lowest=-1).astype(np.int32))
         else:
-            fields.append(floats(array, label, shape, low=0 if name in _NEVER_NEGATIVE else -np.inf))
-    predictor = build(*fields)
+            checked.append(floats(array, label, shape, low=0 if name in _NEVER_NEGATIVE else -np.inf))
+    predictor = build(*checked)
     if isinstance(predictor, Forest | matching.NearestMatch):
         predictor.check_indices(inputs)
     return predictor

@@ -18,6 +18,9 @@ class View(NamedTuple):
     unfamiliar: np.ndarray | None = None
     """The rows that are unlike any in training, whose probabilities are therefore not calibrated."""
 
+    def widened(self, columns: np.ndarray) -> "View":
+        return self._replace(features=np.hstack([self.features, columns], dtype=np.float32))
+
 
 Views = Mapping[str, View]
 

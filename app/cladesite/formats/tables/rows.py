@@ -1,17 +1,16 @@
 """A file's rows of cells, whatever separates them."""
 
 import csv
-import io
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from cladesite.errors import DataError, LimitError
-from cladesite.formats.opening import name_of, open_binary, open_text, read_text
+from cladesite.formats.opening import name_of, open_binary, open_text, refuse_binary
 from cladesite.formats.tables.cells import tidy
 from cladesite.formats.tables.limits import MAX_COLUMNS, MAX_ROW_LETTERS, check_size, current_limits
 from cladesite.formats.tables.numbers import looks_numeric
@@ -31,11 +30,8 @@ class Row(NamedTuple):
     """Separated by spaces, so that an empty cell leaves no trace."""
 
 
-def read_rows(path: Path, expected: Collection[str], notes: list[str], whole: bool = True) -> Iterator[Row]:
-    """The rows that hold anything, tidied. Of a workbook, the sheet with most `expected` names is read.
-
-    Unless `whole`, a text file is read no further than its rows are taken.
-    """
+def read_rows(path: Path, expected: Collection[str], notes: list[str]) -> Iterator[Row]:
+    """The rows that hold anything, tidied. Of a workbook, the sheet with most `expected` names is read."""
     source = name_of(path)
     with open_binary(path) as stream:
         is_workbook = stream.peek(4).startswith(WORKBOOK_STARTS)
@@ -44,20 +40,13 @@ def read_rows(path: Path, expected: Collection[str], notes: list[str], whole: bo
             if any(cells) and any(tidied := [tidy(cell or "") for cell in cells]):
                 yield Row(line, tidied)
         return
-    with ExitStack() as stack:
-        if whole:
-            content = read_text(path, current_limits().bytes).encode(errors="replace")
-            check_size(source, lines=max(content.count(b"\n"), content.count(b"\r")))
-        text = (
-            io.TextIOWrapper(io.BytesIO(content), "utf-8-sig")
-            if whole
-            else stack.enter_context(open_text(path))
-        )
+    with open_text(path, limit=current_limits().bytes) as text:
         lines = _lines(text, source)
         start, letters = [], 0
         while letters < _SAMPLE_LETTERS and (first := next(lines, "")):
             start.append(first)
             letters += len(first)
+        refuse_binary("".join(start[:100]), path)
         separator = max(_SEPARATORS, key=lambda separator: _regularity(start, separator))
         for row in _split(chain(start, lines), separator, source):
             if len(row.cells) > MAX_COLUMNS:
@@ -88,15 +77,14 @@ def usual_width(rows: list[Row]) -> int:
 
 
 def _lines(text: IO[str], source: str) -> Iterator[str]:
-    room = current_limits().bytes
     for number, line in enumerate(iter(partial(text.readline, MAX_ROW_LETTERS), ""), 1):
         if len(line) == MAX_ROW_LETTERS:
             raise LimitError(
                 f"{source}, line {number:,}: more than {MAX_ROW_LETTERS:,} characters, the limit."
             )
-        if (room := room - len(line)) < 0 or not number % 2**16:
-            check_size(source, bytes=current_limits().bytes - room, lines=number)
-        yield line
+        if not number % 2**8:
+            check_size(source, lines=number)
+        yield line.removeprefix("\ufeff")
 
 
 def _split(text: Iterable[str], separator: str, source: str) -> Iterator[Row]:

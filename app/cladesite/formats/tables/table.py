@@ -74,7 +74,7 @@ def read_table(
     A table with no header takes `names`, else those in a C4.5 `STEM.names` beside it, else the first of
     `layouts` that has its width, else numbers.
     """
-    table, stream = stream_table(path, names, expected, layouts, whole=most_rows is None)
+    table, stream = stream_table(path, names, expected, layouts)
     stream, width = islice(stream, most_rows), len(table.names)
     columns: list[list[str]] = [[] for _ in table.names]
     while rows := list(islice(stream, _CELLS_AT_ONCE // width + 1)):
@@ -105,14 +105,13 @@ def stream_table(
     names: Sequence[str] = (),
     expected: Collection[str] = (),
     layouts: Sequence[Sequence[str]] = (),
-    whole: bool = True,
 ) -> tuple[Table, Iterator[Row]]:
     """A table with names and no rows, and its rows one by one with their cells as written."""
     source = name_of(path)
     notes: list[str] = []
     names = names or _c45_names(path)
     expected = [*expected, *names, *chain.from_iterable(layouts)]
-    rows = read_rows(path, expected, notes, whole)
+    rows = read_rows(path, expected, notes)
     if not (sample := first_rows(rows, SAMPLE_ROWS, source)):
         raise DataError(f"{source} is empty.")
     if sample[0].cells[0].startswith(">") and len(sample) > 1 and len(sample[1].cells) == 1:

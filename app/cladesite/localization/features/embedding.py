@@ -48,6 +48,11 @@ def embed(sequences: Sequence[str], size: EsmSize, progress: Progress = silent) 
     return np.array([np.frombuffer(vectors[sequence], np.float16) for sequence in clipped], np.float32)
 
 
+def embedding_names(width: int) -> list[str]:
+    pools = "mean", "maximum", f"first {N_TERMINUS}", f"last {C_TERMINUS}"
+    return [f"{pool} {unit}" for pool in pools for unit in range(width // len(pools))]
+
+
 def both_ends(sequence: str) -> str:
     """The residues that the network reads; J is the one letter that it has no token for."""
     kept = sequence if len(sequence) <= HEAD + TAIL else sequence[:HEAD] + sequence[-TAIL:]

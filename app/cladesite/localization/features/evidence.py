@@ -1,16 +1,19 @@
-"""Each kind of evidence about a record as a view for the stack."""
+"""Each kind of evidence about a record as a view for the stack.
 
-from collections.abc import Callable
-from dataclasses import dataclass
+A model stores the names of its features, and reads only those. So a feature may be added or moved freely,
+but one that changes its meaning needs a new name.
+"""
+
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from cladesite.errors import DataError
-from cladesite.localization.features.embedding import embed
+from cladesite.errors import DataError, listing
+from cladesite.localization.features.embedding import embed, embedding_names
 from cladesite.localization.features.graph import Graph
-from cladesite.localization.features.homologues import Homologues, with_homology
-from cladesite.localization.features.sequence.features import sequence_features
+from cladesite.localization.features.homologues import Homologues
+from cladesite.localization.features.sequence.features import sequence_feature_names, sequence_features
 from cladesite.localization.features.table import AttributeEncoder
 from cladesite.localization.records import Record, Remarks
 from cladesite.localization.settings import ATTRIBUTES, EMBEDDING, INTERACTIONS, SEQUENCE, EsmSize
@@ -19,39 +22,38 @@ from cladesite.progress import Progress, silent
 from cladesite.stacking.scaling import Scaler
 from cladesite.stacking.views import View
 
-_HOMOLOGUES = "homologues"
+HOMOLOGUES = "homologues"
+"""Their features follow those of the sequence, in its view."""
 
 
 @dataclass
 class Evidence:
-    """The encoders of the views that a model has."""
+    """What turns records into the views that a model has."""
 
-    attributes: AttributeEncoder | None
-    graph: Graph | None
     esm: EsmSize | None
     scalers: dict[str, Scaler]
     """For the views that are computed from the sequence."""
+    attributes: AttributeEncoder | None = None
+    graph: Graph | None = None
     homologues: Homologues | None = None
+    features: dict[str, list[str]] = field(default_factory=dict)
+    """The names of each source's features, in the stack's order. Empty until training has fixed them."""
 
     @property
     def view_names(self) -> list[str]:
-        return [ATTRIBUTES] * bool(self.attributes) + [INTERACTIONS] * bool(self.graph) + list(self.scalers)
-
-    @property
-    def widths(self) -> dict[str, int]:
-        widths = {name: len(scaler.centre) for name, scaler in self.scalers.items()}
-        if self.homologues:
-            widths[SEQUENCE] += 2 * self.homologues.labels.shape[1]
-        encoders = {ATTRIBUTES: self.attributes, INTERACTIONS: self.graph}
-        return widths | {name: encoder.width for name, encoder in encoders.items() if encoder}
+        return [name for name in self.computed_features() if name != HOMOLOGUES]
 
     @property
     def measurements(self) -> list[str]:
-        return (
-            [each.name for each in self.attributes.attributes if each.type == "number"]
-            if self.attributes
-            else []
-        )
+        attributes = self.attributes.attributes if self.attributes else []
+        return [each.name for each in attributes if each.type == "number"]
+
+    def computed_features(self) -> dict[str, list[str]]:
+        """The names of the features that this release computes, by source."""
+        names = {name: encoder.names for name, encoder in self._encoders().items()}
+        for name, scaler in self.scalers.items():
+            names[name] = _raw_names(name, len(scaler.centre))
+        return names
 
     def views(self, records: list[Record], remarks: Remarks, progress: Progress = silent) -> dict[str, View]:
         views = {}
@@ -59,64 +61,78 @@ class Evidence:
             views[ATTRIBUTES] = self.attributes.view(records, remarks)
         if self.graph:
             views[INTERACTIONS] = self.graph.view(self.graph.contacts(records, remarks))
+        for name, view in views.items():
+            views[name] = view._replace(
+                features=self._chosen(name, self._encoders()[name].names, view.features)
+            )
         if self.scalers:
             views |= self.sequence_views(records, raw_sequence_features(records, self.esm, progress))
         if homologues := self.homologues:
-            views[SEQUENCE] = with_homology(views[SEQUENCE], homologues.hits(records), homologues.labels)
+            votes = homologues.features(homologues.hits(records), len(records))
+            views[SEQUENCE] = views[SEQUENCE].widened(self._chosen(HOMOLOGUES, homologues.names, votes))
         return views
 
     def sequence_views(self, records: list[Record], raw: dict[str, np.ndarray]) -> dict[str, View]:
         present = np.array([bool(record.sequence) for record in records])
         views = {}
         for name, scaler in self.scalers.items():
-            features = np.zeros((len(records), len(scaler.centre)), np.float32)
+            views[name] = View(np.zeros((len(records), len(scaler.centre)), np.float32), present)
             if present.any():
-                if raw[name].shape[1] != features.shape[1]:
-                    raise DataError(f"The model was trained on other {name} features than are computed here.")
-                features[present] = scaler.transform(raw[name])
-            views[name] = View(features, present)
+                chosen = self._chosen(name, _raw_names(name, raw[name].shape[1]), raw[name])
+                views[name].features[present] = scaler.transform(chosen)
         return views
 
+    def _encoders(self) -> dict[str, AttributeEncoder | Graph | Homologues]:
+        sources = (ATTRIBUTES, self.attributes), (INTERACTIONS, self.graph), (HOMOLOGUES, self.homologues)
+        return {name: encoder for name, encoder in sources if encoder}
+
+    def _chosen(self, source: str, names: list[str], columns: np.ndarray) -> np.ndarray:
+        """The model's own columns, out of those with these `names`."""
+        if (wanted := self.features.get(source, names)) == names:
+            return columns
+        places = {name: place for place, name in enumerate(names)}
+        if lacking := [name for name in wanted if name not in places]:
+            raise DataError(
+                f"The model needs features that this release does not compute: {listing(lacking, 3)}."
+            )
+        return columns.take([places[name] for name in wanted], axis=1)
+
     def to_stored(self) -> tuple[dict[str, Any], Arrays]:
-        structure: dict[str, Any] = {
-            "views": self.view_names,
-            ATTRIBUTES: [],
-            INTERACTIONS: None,
-            "esm": self.esm,
-        }
+        structure: dict[str, Any] = {"views": self.view_names, "features": self.features, "esm": self.esm}
+        structure |= {ATTRIBUTES: [], INTERACTIONS: None, HOMOLOGUES: None}
         arrays: Arrays = {}
-        encoders: dict[str, AttributeEncoder | Graph | None] = {
-            ATTRIBUTES: self.attributes,
-            INTERACTIONS: self.graph,
-        }
-        for name, encoder in encoders.items():
-            if encoder:
-                structure[name], own = encoder.to_stored()
-                arrays |= prefixed(name, own)
+        for name, encoder in self._encoders().items():
+            structure[name], own = encoder.to_stored()
+            arrays |= prefixed(name, own)
         for name, scaler in self.scalers.items():
-            arrays |= prefixed(name, vars(scaler))
-        if self.homologues:
-            arrays |= prefixed(_HOMOLOGUES, self.homologues.to_arrays())
+            arrays |= prefixed(name, scaler.to_arrays())
         return structure, arrays
 
     @classmethod
     def from_stored(cls, structure: dict[str, Any], arrays: Arrays) -> "Evidence":
-        def restore(name: str, build: Callable[..., Any], *first: object) -> Any:
-            return build(*first, structure[name], nested(name, arrays)) if structure[name] else None
+        def load(name: str, kind: Any, *classes: list[str]) -> Any:
+            return (
+                kind.from_stored(structure[name], nested(name, arrays), *classes) if structure[name] else None
+            )
 
-        return cls(
-            restore(ATTRIBUTES, AttributeEncoder.from_stored),
-            restore(INTERACTIONS, Graph.from_stored, structure["classes"]),
-            structure["esm"],
-            {
-                name: Scaler.from_arrays(nested(name, arrays), arrays[f"{name}/centre"].size)
-                for name in (SEQUENCE, EMBEDDING)
-                if name in structure["views"]
-            },
-            Homologues.from_arrays(own, len(structure["classes"]))
-            if (own := nested(_HOMOLOGUES, arrays))
-            else None,
+        features, classes = structure["features"], structure["classes"]
+        scaled = [name for name in (SEQUENCE, EMBEDDING) if name in structure["views"]]
+        scalers = {name: Scaler.from_arrays(nested(name, arrays), len(features[name])) for name in scaled}
+        encoders = (
+            load(ATTRIBUTES, AttributeEncoder),
+            load(INTERACTIONS, Graph, classes),
+            load(HOMOLOGUES, Homologues, classes),
         )
+        evidence = cls(structure["esm"], scalers, *encoders, features)
+        if features.keys() != (computed := evidence.computed_features()).keys():
+            raise ValueError("the features are not named for each kind of evidence")
+        for source, names in computed.items():
+            evidence._chosen(source, names, np.empty((0, len(names))))
+        return evidence
+
+
+def _raw_names(view: str, width: int) -> list[str]:
+    return sequence_feature_names() if view == SEQUENCE else embedding_names(width)
 
 
 def raw_sequence_features(

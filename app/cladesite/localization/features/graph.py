@@ -19,19 +19,17 @@ from cladesite.localization.features.walk import walk
 from cladesite.localization.loading.lists import items, usual_spellings
 from cladesite.localization.records import Record, Remarks
 from cladesite.modelfile import Arrays
-from cladesite.stacking.storage import floats
+from cladesite.stacking.storage import by_key, floats
 from cladesite.stacking.views import View
 
 MOST_TYPES = 3
 """The commonest types of interaction get features of their own."""
 FURTHER_STEPS = 2
+MOST_LINKS = 30
+"""A gene keeps its heaviest links: STRING lists hundreds, mostly doubtful."""
 _ALL, _WEIGHTED, _FURTHER, _FIRST_TYPE = range(4)
-_UNSEEN_PARTNERS = 0.5
-"""Added to the count of partners, so that three which agree say more than one."""
-_WALKERS = 5
-"""What a whole walk counts for, in partners."""
-_MINOR_SCALE = 0.4
-"""For the channels by weight and by type, which mostly repeat the first."""
+_KEYS = ["types", "weight_scale", "usual_weight", "further_steps"]
+_KEYS += ["unseen_partners", "walk_weight", "minor_scale", "most_links"]
 
 
 class Contacts(NamedTuple):
@@ -46,13 +44,25 @@ class Contacts(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Graph:
-    classes: list[str]
+class GraphSettings:
     types: list[str]
     weight_scale: float
     usual_weight: float
     further_steps: int
     """0 in a model that stores no labels, which therefore knows only the partners that it is told of."""
+    unseen_partners: float = 0.5
+    """Added to the count of partners, so that three which agree say more than one."""
+    walk_weight: float = 5
+    """What a whole walk counts for, in partners."""
+    minor_scale: float = 0.4
+    """For the shares by weight and by type, which mostly repeat the share among all partners."""
+    most_links: int = MOST_LINKS
+
+
+@dataclass(frozen=True)
+class Graph:
+    classes: list[str]
+    settings: GraphSettings
     network: Network
     labels: np.ndarray
     """(nodes, classes)."""
@@ -67,28 +77,26 @@ class Graph:
         weights = np.concatenate([*(e.weights for e in edges), np.array([e.weight for e in own], float)])
         weights = weights[~np.isnan(weights)] if not np.isnan(weights).all() else np.ones(1)
         scale, usual = max(1.0, float(np.quantile(np.abs(weights), 0.95))), float(np.median(weights))
-        steps, no_labels = FURTHER_STEPS * stores_labels, np.zeros((0, len(classes)), np.float32)
-        graph = cls(classes, types[:MOST_TYPES], scale, usual, steps, Network.empty(), no_labels).joined(
-            edges
-        )
+        settings = GraphSettings(types[:MOST_TYPES], scale, usual, FURTHER_STEPS * stores_labels)
+        graph = cls(classes, settings, Network.empty(), np.zeros((0, len(classes)), np.float32)).joined(edges)
         # A record `dl` with no edge needs a node, or it would take the edges of the record `Dl`.
-        ids = Edges(
-            [record.id for record in records], [], np.empty((0, 2), int), np.empty(0, int), np.empty(0), {}
+        spellings = Counter(name.casefold() for name in {record.id for record in records})
+        twins = [record.id for record in records if spellings[record.id.casefold()] > 1]
+        return (
+            graph.joined([Edges(twins, [], np.empty((0, 2), int), np.empty(0, int), np.empty(0), {})])
+            if twins
+            else graph
         )
-        spellings = Counter(map(str.casefold, set(ids.names)))
-        twins = [name for name in ids.names if spellings[name.casefold()] > 1]
-        return graph.joined([ids._replace(names=twins)]) if twins else graph
 
     def joined(self, edges: Sequence[Edges]) -> "Graph":
         """With more edges, and the locations that their files state."""
         if not edges:
             return self
-        network = self.network.joined(
-            [
-                e._replace(types=self._type_codes(e.type_names)[e.types], weights=self._scaled(e.weights))
-                for e in edges
-            ]
-        )
+        coded = [
+            e._replace(types=self._type_codes(e.type_names)[e.types], weights=self._scaled(e.weights))
+            for e in edges
+        ]
+        network = self.network.joined(coded, self.settings.most_links)
         labels = np.pad(self.labels, ((0, len(network.names) - len(self.labels)), (0, 0)))
         for name, cell in (entry for each in edges for entry in each.locations.items()):
             labels[network.node(name), self._class_places(items(cell, commas=False))] = 1
@@ -101,8 +109,9 @@ class Graph:
         return replace(self, labels=labels)
 
     @property
-    def width(self) -> int:
-        return (_FIRST_TYPE + len(self.types)) * len(self.classes)
+    def names(self) -> list[str]:
+        channels = "all", "weighted", "walk", *(f"{name} partners" for name in self.settings.types)
+        return [f"{channel}: {name}" for channel in channels for name in self.classes]
 
     def emptied(self) -> "Graph":
         return replace(self, network=Network.empty(), labels=self.labels[:0])
@@ -147,34 +156,33 @@ class Graph:
         return known | {each.partner: each.localization for each in record.interactions}
 
     def view(self, contacts: Contacts) -> View:
-        """For each channel, the share of each class among the locations that it reaches."""
-        nodes, links, stated = contacts
+        """The share of each class among the partners: all, by weight, along the walk, and of each type."""
+        (nodes, links, stated), settings = contacts, self.settings
         labels = stated.copy()
         looked_up = ~stated.any(1) & (links.targets >= 0)
         labels[looked_up] = self.labels[links.targets[looked_up]]
-        channels = _FIRST_TYPE + len(self.types)
+        channels = _FIRST_TYPE + len(settings.types)
         reached = np.zeros((len(nodes), channels, len(self.classes)), np.float32)
         np.add.at(reached[:, _ALL], links.sources, labels)
         np.add.at(reached[:, _WEIGHTED], links.sources, labels * np.square(links.weights.clip(0))[:, None])
         typed = links.types >= 0
         np.add.at(reached, (links.sources[typed], _FIRST_TYPE + links.types[typed]), labels[typed])
-        if self.further_steps and len(links.sources):
+        if settings.further_steps and len(links.sources):
             starts = np.searchsorted(links.sources, np.arange(len(nodes) + 1))
             first_steps = starts, links.targets, links.strengths()
-            walked = walk(nodes, *first_steps, *self.network.steps, self.labels, self.further_steps)
-            reached[:, _FURTHER] = _WALKERS * walked
-        shares = reached / (reached.sum(2, keepdims=True) + _UNSEEN_PARTNERS)
-        shares[:, _WEIGHTED] *= _MINOR_SCALE
-        shares[:, _FIRST_TYPE:] *= _MINOR_SCALE
+            walked = walk(nodes, *first_steps, *self.network.steps, self.labels, settings.further_steps)
+            reached[:, _FURTHER] = settings.walk_weight * walked
+        shares = reached / (reached.sum(2, keepdims=True) + settings.unseen_partners)
+        shares[:, [_WEIGHTED, *range(_FIRST_TYPE, channels)]] *= settings.minor_scale
         attributes = np.arange(channels).repeat(len(self.classes))
         return View(shares.reshape(len(nodes), -1), reached.sum((1, 2)) > 0, attributes)
 
     def _scaled(self, weights: np.ndarray) -> np.ndarray:
-        known = np.where(np.isnan(weights), self.usual_weight, weights)
-        return (known / self.weight_scale).clip(-1, 1).astype(np.float32)
+        known = np.where(np.isnan(weights), self.settings.usual_weight, weights)
+        return (known / self.settings.weight_scale).clip(-1, 1).astype(np.float32)
 
     def _type_codes(self, names: list[str]) -> np.ndarray:
-        codes = {spelling_key(name): code for code, name in enumerate(self.types)}
+        codes = {spelling_key(name): code for code, name in enumerate(self.settings.types)}
         return np.array([codes.get(spelling_key(name), -1) for name in names], np.int8)
 
     @cached_property
@@ -185,15 +193,16 @@ class Graph:
         return [self._class_keys[key] for key in map(spelling_key, names) if key in self._class_keys]
 
     def to_stored(self) -> tuple[dict[str, Any], Arrays]:
-        settings = {
-            name: getattr(self, name) for name in ("types", "weight_scale", "usual_weight", "further_steps")
-        }
-        return settings, {**self.network.to_arrays(), "labels": self.labels}
+        return by_key(_KEYS, self.settings), {**self.network.to_arrays(), "labels": self.labels}
 
     @classmethod
-    def from_stored(cls, classes: list[str], settings: dict[str, Any], arrays: Arrays) -> "Graph":
-        network = Network.from_arrays(arrays, len(settings["types"]))
-        labels = floats(arrays["labels"], "the network's labels", (len(network.names), len(classes)), 0, 1)
-        if settings["further_steps"] not in range(10) or settings["weight_scale"] <= 0:
+    def from_stored(cls, described: dict[str, Any], arrays: Arrays, classes: list[str]) -> "Graph":
+        settings = GraphSettings(*(described[key] for key in _KEYS))
+        if (
+            settings.further_steps not in range(10)
+            or min(settings.weight_scale, settings.unseen_partners) <= 0
+        ):
             raise ValueError("the settings of the walk are out of range")
-        return cls(classes, **settings, network=network, labels=labels)
+        network = Network.from_arrays(arrays, len(settings.types))
+        shape = len(network.names), len(classes)
+        return cls(classes, settings, network, floats(arrays["labels"], "the network's labels", shape, 0, 1))

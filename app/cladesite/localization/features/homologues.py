@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,26 +12,38 @@ from cladesite.localization.features.sequence.search import Hits, ProteinIndex
 from cladesite.localization.records import Record
 from cladesite.modelfile import Arrays, lines_array, lines_of
 from cladesite.modelfile.checks import shaped
-from cladesite.stacking.views import View
+from cladesite.stacking.storage import by_key
 
 MOST_PROTEINS = 40_000
 """Their index then takes about 0.4 GB."""
-SURE_EVIDENCE = 5
-"""An E-value of 0.007. A hit this strong counts half as much as a certain one."""
 _PROTEIN = re.compile("[A-Z]+")
-_UNSEEN_HITS = 0.5
-_VOTE_SCALE, _EVIDENCE_SCALE = 6, 0.75
-"""These give the few columns here a fair weight beside the hundreds that describe the sequence."""
+_KEYS = "sure_evidence", "unseen_hits", "vote_scale", "evidence_scale"
+
+
+@dataclass(frozen=True)
+class Voting:
+    sure_evidence: float = 5
+    """An E-value of 0.007. A hit this strong counts half as much as a certain one."""
+    unseen_hits: float = 0.5
+    vote_scale: float = 6
+    evidence_scale: float = 0.75
+    """The scales give these few features a fair weight beside the hundreds that describe the sequence."""
 
 
 @dataclass(frozen=True)
 class Homologues:
     """Labelled proteins to compare others with."""
 
-    names: list[str]
+    classes: list[str]
+    ids: list[str]
     sequences: list[str]
     labels: np.ndarray
     """(proteins, classes)."""
+    voting: Voting = Voting()
+
+    @property
+    def names(self) -> list[str]:
+        return [f"{kind}: {name}" for kind in ("vote", "strongest hit") for name in self.classes]
 
     @cached_property
     def index(self) -> ProteinIndex:
@@ -38,12 +51,12 @@ class Homologues:
 
     @cached_property
     def _places(self) -> dict[str, int]:
-        return {name: place for place, name in enumerate(self.names)}
+        return {name: place for place, name in enumerate(self.ids)}
 
     @cached_property
     def _families(self) -> np.ndarray:
         """Equal for proteins with one id."""
-        return np.array([self._places[name] for name in self.names])
+        return np.array([self._places[name] for name in self.ids])
 
     def hits(self, records: Sequence[Record]) -> Hits:
         """A protein is never its own homologue, so its own label cannot reach its features."""
@@ -56,35 +69,27 @@ class Homologues:
 
     def nearest(self, record: Record, count: int) -> list[int]:
         hits = self.hits([record])
-        return hits.targets[hits.evidence > SURE_EVIDENCE][:count].tolist()
+        return hits.targets[hits.evidence > self.voting.sure_evidence][:count].tolist()
 
-    def to_arrays(self) -> Arrays:
-        return {
-            "names": lines_array(self.names),
-            "sequences": lines_array(self.sequences),
-            "labels": self.labels,
-        }
+    def features(self, hits: Hits, records: int) -> np.ndarray:
+        """Each class's share of a vote among the hits that have a label, and its strongest hit."""
+        labels, voting = self.labels, self.voting
+        queries, targets, evidence = hits.take(labels.sum(1)[hits.targets] > 0)
+        strongest, votes = np.zeros((2, records, labels.shape[1]))
+        np.maximum.at(strongest, queries, evidence[:, None] * labels[targets])
+        best = strongest.max(1, keepdims=True)
+        np.add.at(votes, queries, (evidence[:, None] / best[queries]) ** 3 * labels[targets])
+        votes *= best / (best + voting.sure_evidence) / (votes.sum(1, keepdims=True) + voting.unseen_hits)
+        return np.hstack([voting.vote_scale * votes, voting.evidence_scale * np.log1p(strongest)])
+
+    def to_stored(self) -> tuple[dict[str, Any], Arrays]:
+        texts = {"names": lines_array(self.ids), "sequences": lines_array(self.sequences)}
+        return by_key(_KEYS, self.voting), texts | {"labels": self.labels}
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, classes: int) -> "Homologues":
-        names, sequences = (
-            lines_of(shaped(arrays[key], f"the homologues' {key}", (None,), "u"))
-            for key in ("names", "sequences")
-        )
-        if not names or len(sequences) != len(names) or not all(map(_PROTEIN.fullmatch, sequences)):
+    def from_stored(cls, described: dict[str, Any], arrays: Arrays, classes: list[str]) -> "Homologues":
+        ids, sequences = (lines_of(shaped(arrays[key], key, (None,), "u")) for key in ("names", "sequences"))
+        if not ids or len(sequences) != len(ids) or not all(map(_PROTEIN.fullmatch, sequences)):
             raise ValueError("the homologues do not have one sequence each")
-        return cls(
-            names, sequences, shaped(arrays["labels"], "the homologues' labels", (len(names), classes), "b")
-        )
-
-
-def with_homology(view: View, hits: Hits, labels: np.ndarray) -> View:
-    """Adds each class's share of a vote among the hits, and its strongest hit. Unlabelled ones are passed."""
-    queries, targets, evidence = hits.take(labels.sum(1)[hits.targets] > 0)
-    strongest, votes = np.zeros((2, len(view.present), labels.shape[1]))
-    np.maximum.at(strongest, queries, evidence[:, None] * labels[targets])
-    best = strongest.max(1, keepdims=True)
-    np.add.at(votes, queries, (evidence[:, None] / best[queries]) ** 3 * labels[targets])
-    votes *= best / (best + SURE_EVIDENCE) / (votes.sum(1, keepdims=True) + _UNSEEN_HITS)
-    columns = view.features, _VOTE_SCALE * votes, _EVIDENCE_SCALE * np.log1p(strongest)
-    return view._replace(features=np.hstack(columns, dtype=np.float32))
+        labels = shaped(arrays["labels"], "the homologues' labels", (len(ids), len(classes)), "b")
+        return cls(classes, ids, sequences, labels, Voting(*(float(described[key]) for key in _KEYS)))

@@ -33,6 +33,9 @@ class Imputer:
         precision = np.linalg.solve(scatter, wanted).T if len(columns) else wanted.T
         return cls(columns, means.astype(np.float32), precision.astype(np.float32))
 
+    def to_arrays(self) -> Arrays:
+        return {"columns": self.columns, "means": self.means, "precision": self.precision}
+
     @classmethod
     def from_arrays(cls, arrays: Arrays, fillable: np.ndarray) -> "Imputer":
         columns, width = np.flatnonzero(fillable), len(fillable)

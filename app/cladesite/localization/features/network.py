@@ -12,8 +12,7 @@ from cladesite.modelfile import Arrays, lines_array, lines_of
 from cladesite.modelfile.checks import indices, shaped
 from cladesite.stacking.storage import floats
 
-MOST_LINKS = 30
-"""A gene keeps its heaviest links: STRING lists hundreds, mostly doubtful."""
+_KEYS = "sources", "targets", "types", "weights"
 
 
 class Links(NamedTuple):
@@ -65,7 +64,7 @@ class Network:
         """A gene's number, by its name as written or else in any case; -1 unless that finds just one."""
         return self._nodes[name] if name in self._nodes else self._nodes_in_any_case.get(name.casefold(), -1)
 
-    def joined(self, edge_lists: Sequence[Edges]) -> "Network":
+    def joined(self, edge_lists: Sequence[Edges], most_links: int) -> "Network":
         """With more edges, typed and weighted as links are. Nodes keep their numbers."""
         listed = {name for names, *_ in edge_lists for name in names}
         taken = {-1, *(self._nodes[name] for name in listed & self._nodes.keys())}
@@ -75,7 +74,7 @@ class Network:
         for names, _, ends, types, weights, _ in edge_lists:
             first, second = np.array([grown.node(name) for name in names], np.int32)[ends].T
             parts += [Links(first, second, types, weights), Links(second, first, types, weights)]
-        return Network(grown.names, _heaviest(Links.concatenated(parts)))
+        return Network(grown.names, _heaviest(Links.concatenated(parts), most_links))
 
     @cached_property
     def steps(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -92,7 +91,7 @@ class Network:
         return self.links.take(chosen)._replace(sources=np.arange(len(nodes), dtype=np.int32).repeat(counts))
 
     def to_arrays(self) -> Arrays:
-        return {"names": lines_array(self.names), **self.links._asdict()}
+        return {"names": lines_array(self.names), **dict(zip(_KEYS, self.links, strict=True))}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, types: int) -> "Network":
@@ -108,12 +107,10 @@ class Network:
         return cls(names, links)
 
 
-def _heaviest(links: Links) -> Links:
+def _heaviest(links: Links, most: int) -> Links:
     """Each source's heaviest links, without self-edges and repeats."""
     links = links.take(links.sources != links.targets)
     links = links.take(np.lexsort((-links.weights, links.types, links.keys())))
     links = links.take((np.diff(links.keys(), prepend=-1) != 0) | (np.diff(links.types, prepend=-2) != 0))
     links = links.take(np.lexsort((-links.weights, links.sources)))
-    return links.take(
-        np.arange(len(links.sources)) - np.searchsorted(links.sources, links.sources) < MOST_LINKS
-    )
+    return links.take(np.arange(len(links.sources)) - np.searchsorted(links.sources, links.sources) < most)

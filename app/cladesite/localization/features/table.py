@@ -1,7 +1,7 @@
 """Records' annotations and measurements as features."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any
@@ -16,9 +16,11 @@ from cladesite.localization.loading.attributes import Attribute
 from cladesite.localization.records import Record, Remarks
 from cladesite.modelfile import Arrays, nested, prefixed
 from cladesite.stacking.scaling import Scaler
+from cladesite.stacking.storage import by_key
 from cladesite.stacking.views import View
 
 MAX_FEATURES = 12_000
+_KEYS = "name", "type", "filled", "usually_filled", "values", "commas", "doubt", "bounds", "profile"
 _MARGIN = 2
 """A number is far from training when it lies this many times the training range beyond it."""
 _OUTLIERS, _RECORDS_FOR_OUTLIERS = 2, 50
@@ -60,9 +62,15 @@ class AttributeEncoder:
     def _reader(self) -> "_Reader":
         return _Reader(self.attributes)
 
-    @property
-    def width(self) -> int:
-        return len(self._reader.sources)
+    @cached_property
+    def names(self) -> list[str]:
+        values = (
+            f"{each.name} [{value}]" for each in self.attributes for value in each.values or [each.type]
+        )
+        return [
+            *values,
+            *(f"{self.attributes[place].name} is missing" for place in self._reader.often_missing),
+        ]
 
     def find(self, column: str) -> Attribute | None:
         """The attribute that a column of a table or a key of a request feeds."""
@@ -89,12 +97,12 @@ class AttributeEncoder:
         return View(features, present, reader.sources, trust, unfamiliar)
 
     def to_stored(self) -> tuple[list[dict[str, Any]], Arrays]:
-        arrays = prefixed("scaler", vars(self.scaler)) | prefixed("imputer", vars(self.imputer))
-        return [asdict(attribute) for attribute in self.attributes], arrays
+        arrays = prefixed("scaler", self.scaler.to_arrays()) | prefixed("imputer", self.imputer.to_arrays())
+        return [by_key(_KEYS, attribute) for attribute in self.attributes], arrays
 
     @classmethod
     def from_stored(cls, described: list[dict[str, Any]], arrays: Arrays) -> "AttributeEncoder":
-        attributes = [Attribute(**each) for each in described]
+        attributes = [Attribute(*(each[key] for key in _KEYS)) for each in described]
         reader = _Reader(attributes)
         scaler = Scaler.from_arrays(nested("scaler", arrays), len(reader.numbers))
         return cls(attributes, scaler, Imputer.from_arrays(nested("imputer", arrays), reader.fillable))

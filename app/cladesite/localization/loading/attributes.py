@@ -23,6 +23,7 @@ class Attribute:
     type: Literal["category", "list", "flag", "number"]
     filled: float
     """The share of training records with a value."""
+    usually_filled: bool
     values: list[str] = field(default_factory=list)
     commas: bool = False
     """Whether a comma separates values."""
@@ -36,25 +37,21 @@ class Attribute:
     @classmethod
     def of(cls, name: str, cells_by_record: list[list[str]]) -> "Attribute":
         cells = [cell for cells in cells_by_record for cell in cells]
-        filled = round(sum(map(bool, cells_by_record)) / len(cells_by_record), 4)
+        share = round(sum(map(bool, cells_by_record)) / len(cells_by_record), 4)
+        filled = share, share >= _USUALLY_FILLED
         if all(to_truth(cell) is not None for cell in set(cells)):
-            return cls(name, "flag", filled)
+            return cls(name, "flag", *filled)
         numbers = [to_number(cell) for cell in cells if is_number(cell)]
         distinct, words = set(numbers), {cell for cell in cells if not is_number(cell)}
         few = len(distinct) <= min(_MOST_CODES, len(numbers) / 8)
         if len(distinct) > 0.3 * len(distinct | words) and not (few and all(map(float.is_integer, distinct))):
-            return cls(name, "number", filled)
+            return cls(name, "number", *filled)
         commas = commas_separate(set(cells))
         listed = [[item for cell in cells for item in items(cell, commas)] for cells in cells_by_record]
         values = list(usual_spellings(item for each in listed for item in each).values())[:MOST_VALUES]
         several = any(len(set(map(spelling_key, each))) > 1 for each in listed)
-        return cls(
-            name, "list" if several else "category", filled, sorted(values, key=_listing_order), commas
-        )
-
-    @property
-    def usually_filled(self) -> bool:
-        return self.filled >= _USUALLY_FILLED
+        values.sort(key=_listing_order)
+        return cls(name, "list" if several else "category", *filled, values, commas)
 
     @property
     def width(self) -> int:

@@ -93,7 +93,7 @@ def _trials(model: LocalizationModel, record: Record) -> Iterator[tuple[Factor, 
         yield factor, replace(record, overlooked=partner)
     if homologues := model.evidence.homologues:
         for row in homologues.nearest(record, _NEAREST_HOMOLOGUES):
-            name, places = homologues.names[row], compress(model.classes, homologues.labels[row])
+            name, places = homologues.ids[row], compress(model.classes, homologues.labels[row])
             yield Factor("homologue", name, " | ".join(places)), replace(record, overlooked=name)
     sequence = record.sequence
     if SEQUENCE in model.evidence.scalers and len(sequence) > _HEAD + _TAIL:

@@ -9,7 +9,7 @@ import numpy as np
 from cladesite.errors import DataError, UsageError, listing
 from cladesite.localization.features.evidence import Evidence, raw_sequence_features
 from cladesite.localization.features.graph import Graph
-from cladesite.localization.features.homologues import MOST_PROTEINS, SURE_EVIDENCE, Homologues, with_homology
+from cladesite.localization.features.homologues import MOST_PROTEINS, Homologues
 from cladesite.localization.features.table import AttributeEncoder
 from cladesite.localization.model import LocalizationModel
 from cladesite.localization.records import Dataset, Record, Remarks, remarks_notes
@@ -50,6 +50,7 @@ def train_localization(
 
     if not evidence.view_names:
         raise DataError(" ".join([f"{dataset.source} leaves nothing to learn from.", *notes]))
+    evidence.features = evidence.computed_features()
     plan = settings.plan(evidence.view_names, len(records))
     stack, held_out = fit_stack(plan, make_views, targets, groups, threads, portion(progress, encoded, 1))
     if evidence.attributes:
@@ -84,7 +85,7 @@ def _encode(
     if settings.esm and not raw:
         raise UsageError(f"--esm needs protein sequences, and {dataset.source} has none: add --sequences.")
     scalers = {name: Scaler.fit(features) for name, features in raw.items()}
-    evidence = Evidence(None, None, settings.esm, scalers)
+    evidence = Evidence(settings.esm, scalers)
     views = evidence.sequence_views(records, raw)
     if attributes := screened_attributes(dataset.attributes, labelled, dataset.trusted, notes):
         remarks: Remarks = defaultdict(list)
@@ -129,23 +130,26 @@ def _compare(
     """The proteins to store, and what adds their locations to the sequence view of their homologues."""
     if settings.parameters_only or SEQUENCE not in views:
         return None, lambda known: {}
-    records, _, targets, _ = labelled
+    records, classes, targets, _ = labelled
     rows = np.flatnonzero(views[SEQUENCE].present)
     rows = rows[:: len(rows) // MOST_PROTEINS + 1]
-    homologues = Homologues(
-        [records[row].id for row in rows], [records[row].sequence for row in rows], targets[rows]
-    )
+    ids, sequences = [records[row].id for row in rows], [records[row].sequence for row in rows]
+    homologues = Homologues(classes, ids, sequences, targets[rows])
     # A group is held out together, so it must not inform its own members in training either.
     hits = homologues.index.search([record.sequence for record in records], groups, groups[rows])
-    if (related := len(np.unique(hits.queries[hits.evidence > SURE_EVIDENCE]))) < _FEWEST_RELATED:
+    related = len(np.unique(hits.queries[hits.evidence > homologues.voting.sure_evidence]))
+    if related < _FEWEST_RELATED:
         return None, lambda known: {}
     notes.append(
         f"{related:,} of {len(records):,} labelled records resemble another. The model stores the sequences "
         "and labels, to find homologues; --parameters-only leaves them out."
     )
-    return homologues, lambda known: {
-        SEQUENCE: with_homology(views[SEQUENCE], hits, targets[rows] & known[rows, None])
-    }
+
+    def make_views(known: np.ndarray) -> Views:
+        informed = replace(homologues, labels=targets[rows] & known[rows, None])
+        return {SEQUENCE: views[SEQUENCE].widened(informed.features(hits, len(records)))}
+
+    return homologues, make_views
 
 
 def _measure_doubts(encoder: AttributeEncoder, stack: Stack, records: list[Record], views: Views) -> None:

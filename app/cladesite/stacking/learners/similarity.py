@@ -34,11 +34,12 @@ class Neighbours:
     lengths: np.ndarray
     targets: np.ndarray
     prior: np.ndarray
+    count: np.ndarray
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         """Weights fall to zero at the last neighbour's distance, so ties there cannot matter."""
         distances = squared_distances(features, self.stored, self.lengths)
-        last = min(NEIGHBOURS, len(self.targets) - 1)
+        last = min(int(self.count), len(self.targets) - 1)
         reach = np.partition(distances, last, axis=1)[:, last, None] * 1.02 + 1e-2
         return normalised(np.square(np.maximum(1 - distances / reach, 0)) @ self.targets + 1e-3 * self.prior)
 
@@ -46,7 +47,7 @@ class Neighbours:
 def fit_neighbours(examples: Examples) -> Neighbours:
     kept = examples.at_most(MOST_ROWS)
     targets, prior = kept.weighted_targets.astype(np.float32), kept.prior.astype(np.float32)
-    return Neighbours(*stored_rows(kept.features), targets, prior)
+    return Neighbours(*stored_rows(kept.features), targets, prior, np.array(NEIGHBOURS, float))
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ def fit_boosting(examples: Examples) -> BoostedForest:
         early_stopping=False,
         random_state=examples.seed,
     ).fit(features, labels, None if np.ptp(weights) == 0 else weights)
-    forest = Forest.of_boosted(estimator)
+    forest = Forest.of_boosted(estimator, features[:100])
     outputs = scored_classes(estimator.classes_)[forest.first_outputs].astype(np.int32)
     baseline = class_biases(estimator.classes_, forest.baseline, examples.class_count)
     return BoostedForest(**vars(replace(forest, first_outputs=outputs, baseline=baseline)))

@@ -66,4 +66,5 @@ FAMILIES = {
     "collagen": "GP.G..G..G",
     "paired cysteines": "CC",
 }
-MOTIFS = Patterns([patterns.split() for patterns in (COMMON | SORTING | FAMILIES).values()])
+NAMED = COMMON | SORTING | FAMILIES
+MOTIFS = Patterns([patterns.split() for patterns in NAMED.values()])

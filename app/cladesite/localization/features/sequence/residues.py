@@ -41,6 +41,10 @@ INSERTION = scale(
 INSERTION[UNKNOWN] = -1.5
 CHARGE = scale(KR=1, DE=-1)
 PROPERTIES = np.stack([HYDROPATHY / 3, CHARGE, scale(AGS=1), scale(P=1), scale(FWY=1)], 1)
+Features = dict[str, np.ndarray]
+"""Blocks of columns by name. In a name, `{a|b}` stands for a further axis of the block."""
+EACH_ACID = "{" + "|".join(AMINO_ACIDS) + "}"
+EACH_PROPERTY = "{hydropathy|charge|smallness|proline|aromaticity}"
 _HEAD = 100
 _BAND = 5
 _BANDED = PROPERTIES[:, :2] / _BAND
@@ -100,10 +104,15 @@ def composition(codes: np.ndarray) -> np.ndarray:
     return _count(codes.ravel(), bounds[:-1], bounds[1:], UNKNOWN + 1)[:, :UNKNOWN] / codes.shape[1]
 
 
-def bands(codes: np.ndarray) -> np.ndarray:
+def bands(name: str, codes: np.ndarray) -> Features:
     """The mean hydropathy and charge of each run of five codes in each row."""
     runs = codes.reshape(len(codes), -1, _BAND)
-    return _BANDED.take(runs.transpose(2, 0, 1), axis=0).sum(0).reshape(len(codes), -1)
+    numbers = "|".join(map(str, range(1, runs.shape[1] + 1)))
+    return {
+        f"{name} band {{{numbers}}}: {{hydropathy|charge}}": _BANDED.take(
+            runs.transpose(2, 0, 1), axis=0
+        ).sum(0)
+    }
 
 
 @kernel
