@@ -102,19 +102,22 @@ def rearrange(monkeypatch):
 
 def reverse_and_add(monkeypatch, encoder, method, rename):
     """Reverses an encoder's columns, and adds one. Without `rename`, the added one takes another's name."""
-    compute, names = getattr(encoder, method), encoder.names
+    compute = getattr(encoder, method)
 
     def changed(self, *arguments):
         made = compute(self, *arguments)
         columns = np.insert(getattr(made, "features", made)[:, ::-1], 0, 7, axis=1)
         return columns if isinstance(made, np.ndarray) else made._replace(features=columns)
 
-    def changed_names(self):
-        before = (getattr(names, "fget", None) or names.func)(self)
-        return ["added", *before[::-1]] if rename else [*before, "added"]
+    def renamed(names):
+        return ["added", *names[::-1]] if rename else [*names, "added"]
 
     monkeypatch.setattr(encoder, method, changed)
-    monkeypatch.setattr(encoder, "names", property(changed_names))
+    usual = getattr(encoder, "names", property(lambda self: vars(self)["names"]))
+    names = property(
+        lambda self: renamed(usual.fget(self)), lambda self, names: vars(self).update(names=names)
+    )
+    monkeypatch.setattr(encoder, "names", names, raising=False)
 
 
 @pytest.mark.parametrize("named", [True, False])

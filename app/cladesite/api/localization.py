@@ -1,33 +1,14 @@
 """Predicting where proteins are."""
 
-from typing import Literal
-
 from fastapi import Response
 from pydantic import BaseModel, Field
 
 from cladesite.api.routing import CurrentWorkspace, json_response, new_router
+from cladesite.localization.prediction.factors import Reasons
 from cladesite.services.localization_serving import LocalizationQuery
 from cladesite.services.tasks import ModelLabel
 
 router = new_router("predict")
-
-
-class Vote(BaseModel):
-    view: str
-    localization: str
-    probability: float
-
-
-class Factor(BaseModel):
-    kind: Literal["attribute", "partner", "homologue", "sequence"]
-    name: str
-    value: str
-    effect: float = Field(description="The answer's probability, less what it would be without this.")
-
-
-class Reasons(BaseModel):
-    votes: list[Vote] = Field(description="What each kind of evidence says alone.")
-    factors: list[Factor]
 
 
 class RecordResult(BaseModel):
@@ -35,7 +16,7 @@ class RecordResult(BaseModel):
     localization: str = Field(description="Always the likeliest class.")
     probability: float
     probabilities: dict[str, float]
-    uncertain: bool = Field(description="The evidence is too thin to rely on the answer.")
+    uncertain: bool = Field(description="The evidence is too thin, or too unlike that of training.")
     unknown_values: list[str] = Field(description="Values unlike those of training, which were passed over.")
     locations: list[str] | None = Field(None, description="From a multi-label model.")
     reasons: Reasons | None = None

@@ -20,7 +20,7 @@ _MOST_KEYS = 200
 _LONGEST_TITLE = 100_000
 _LONGEST_READ = 2 * MAX_RESIDUES
 _SHORTEST_DNA = 12
-SHORTEST_TELLING = 30
+_SHORTEST_ORDINARY = 30
 _FEWEST_KINDS = 8
 _LETTERS = string.ascii_uppercase.encode()
 _KEY = re.compile(r"(?:^|\s)([A-Za-z_]\w*)=")
@@ -53,11 +53,9 @@ def _fault(sequence: str) -> str:
         advice = "; remove alignment gaps first" if stray[0] == "-" else ""
         return f"has {stray[0]!r} at position {stray.end():,}, which is no amino acid{advice}"
     # O is common in words. As pyrrolysine, it occurs once or twice in a few archaeal proteins.
-    if (len(letters) < 200 and _PLACEHOLDER_WORDS.search(sequence)) or letters.count(b"O") > 2 + len(
-        letters
-    ) / 25:
-        return "looks like words, not a protein"
-    return ""
+    many_os = letters.count(b"O") > 2 + len(letters) / 25
+    is_placeholder = len(letters) < 200 and _PLACEHOLDER_WORDS.search(sequence)
+    return "looks like words, not a protein" if many_os or is_placeholder else ""
 
 
 def _is_dna(letters: bytes) -> bool:
@@ -72,7 +70,7 @@ def is_ordinary_protein(sequence: str) -> bool:
     """Not a short peptide, a run of a few residues, or rich in rare letters or in those of DNA."""
     known = sequence.encode().translate(None, b"X")
     return (
-        len(known) >= SHORTEST_TELLING
+        len(known) >= _SHORTEST_ORDINARY
         and len(known.translate(None, b"BJOUZ")) > 0.95 * len(known)
         and len(known.translate(None, b"ACGTN")) > 0.2 * len(known)
         and (len(set(known[:40])) >= _FEWEST_KINDS or len(set(known)) >= _FEWEST_KINDS)
@@ -84,9 +82,7 @@ def faults_notes(source: str, faults: list[tuple[str, str]], any_sound: bool) ->
     described = [f"{name[:80]} {fault}" for name, fault in faults]
     if faults and not any_sound:
         raise DataError(f"{source}: sequence {described[0]}.")
-    return [f"{source}: sequences that were left out: {len(faults):,} ({listing(described, 5)})."] * bool(
-        faults
-    )
+    return [f"{source}: sequences left out: {len(faults):,} ({listing(described, 5)})."] if faults else []
 
 
 def is_fasta(path: Path) -> bool:
@@ -125,17 +121,11 @@ def read_protein_table(path: Path, most_rows: int | None = None) -> Table:
     ids, headers, sequences, values_by_row = map(list, zip(*rows, strict=True))
     names = [key for key in keys if spelling_key(key) not in (ID, HEADER, SEQUENCE)][:_MOST_KEYS]
     described = [headers, *([values.get(name, "") for values in values_by_row] for name in names)]
-    columns = [
-        ids,
-        *(["" if is_missing(cell) else cell for cell in column] for column in described),
-        sequences,
-    ]
+    columns = [ids, *(["" if is_missing(c) else c for c in column] for column in described), sequences]
     return Table(source, [ID, HEADER, *names, SEQUENCE], columns, list(range(1, len(ids) + 1)), notes)
 
 
 def other_names(name: str) -> list[str]:
     """The two names in UniProt's `sp|P12345|ABC_YEAST`, or the gene in STRING's `4932.YAL001C`."""
     taxon, _, gene = name.partition(".")
-    return (
-        [gene] if taxon.isdecimal() and gene[:1].isalpha() else [part for part in name.split("|")[1:] if part]
-    )
+    return [gene] if taxon.isdecimal() and gene[:1].isalpha() else list(filter(None, name.split("|")[1:]))

@@ -79,14 +79,10 @@ class LocalizationModel:
                 remarks[row].append(f"sequence={record.sequence_fault}")
         joined, having = _concatenated(outputs), _concatenated(present)
         called = calls(joined[STACK], self.multi_label)
-        notes = [
-            *coverage_notes(self.evidence.attributes, records, having),
-            *remarks_notes(remarks, "Values that the model does not know"),
-        ]
-        uncertain = thin_evidence(records, joined[STACK], self.stack.prior, having) | np.concatenate(
-            unfamiliar
-        )
-        return Predictions(joined, uncertain, called, having, remarks, notes)
+        notes = list(coverage_notes(self.evidence.attributes, records, having))
+        notes += remarks_notes(remarks, "Values that the model does not know")
+        thin = thin_evidence(records, joined[STACK], self.stack.prior, having)
+        return Predictions(joined, thin | np.concatenate(unfamiliar), called, having, remarks, notes)
 
     def batches(
         self, records: list[Record], remarks: Remarks, progress: Progress = silent
@@ -127,6 +123,4 @@ class LocalizationModel:
 
 
 def _concatenated(batches: list[Outputs]) -> Outputs:
-    return (
-        batches[0] if len(batches) == 1 else {n: np.concatenate([b[n] for b in batches]) for n in batches[0]}
-    )
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}

@@ -33,7 +33,7 @@ class Record:
     """Its locations, the most often stated first. Prediction never reads them."""
     group: str = ""
     overlooked: str = ""
-    """A partner or homologue to do without, to see how much it matters."""
+    """A partner or homologue to withhold, to see how much it matters to the answer."""
     sequence_fault: str = ""
     """Why the sequence that was given is not used."""
 

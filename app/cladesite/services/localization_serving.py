@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Literal, NotRequired
 
 import orjson
-from pydantic import BeforeValidator, ConfigDict, Field, with_config
+from pydantic import BeforeValidator, Field, with_config
 from typing_extensions import TypedDict
 
 from cladesite.errors import DataError, LimitError, UsageError, listing
@@ -15,7 +15,7 @@ from cladesite.services.localization_starters import (
     answer_records,
     fitting_starters,
 )
-from cladesite.services.localization_training import LabelledFiles, RecordFiles
+from cladesite.services.localization_training import LabelledFiles, RecordFiles, with_examples
 from cladesite.services.models import Loaded, Models
 from cladesite.services.tasks import InputFile, Options, Outcome, OutputTask
 
@@ -76,13 +76,8 @@ _EXAMPLE_PROTEIN: dict[str, Any] = {
 
 
 class LocalizationQuery(Options):
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [
-                {"model": GENE_STARTER, "records": [_EXAMPLE_GENE]},
-                {"records": [_EXAMPLE_PROTEIN], "explain": True},
-            ]
-        }
+    model_config = with_examples(
+        {"model": GENE_STARTER, "records": [_EXAMPLE_GENE]}, {"records": [_EXAMPLE_PROTEIN], "explain": True}
     )
 
     records: list[Annotated[RequestRecord, _at_most(100)]] = Field(
@@ -104,9 +99,7 @@ class LocalizationQuery(Options):
             )
         records = [to_record(number, **entry) for number, entry in enumerate(self.records, 1)]
         notes = sequence_notes(records, "The request")
-        chosen = (
-            [self.model] * len(records) if self.model else fitting_starters(models, records, GENE_STARTER)
-        )
+        chosen = [self.model] * len(records) if self.model else fitting_starters(models, records)
         loaded = {name: models.localization(name) for name in dict.fromkeys(chosen)}
         answers, remarks, summaries = answer_records(loaded, chosen, records, self.explain)
         return {
@@ -131,7 +124,7 @@ class _ReadsForModel(RecordFiles):
         dataset = load_dataset(self.sources(), loaded[guess].model.layout, labelled)
         chosen = [guess] * len(dataset.records)
         if not self.model and guess == GENE_STARTER and (self.sequences or dataset.layout.sequence):
-            chosen = fitting_starters(models, dataset.records, SEQUENCE_STARTER)
+            chosen = fitting_starters(models, dataset.records, default=SEQUENCE_STARTER)
             loaded = {name: models.localization(name) for name in dict.fromkeys(chosen)}
         for name, each in loaded.items():
             loaded[name] = each._replace(model=each.model.with_edges(dataset.edges))
@@ -149,15 +142,13 @@ def _check_fit(loaded: "Loaded[LocalizationModel]", dataset: "Dataset") -> None:
             if graph
             else f"{loaded.version} does not use interactions."
         )
-    needs: dict[str, object] = {}
+    needs = {}
     if encoder := evidence.attributes:
-        needs[f"the columns {listing(a.name for a in encoder.attributes)}"] = any(
-            map(encoder.find, dataset.attributes)
-        )
+        columns = listing(each.name for each in encoder.attributes)
+        needs[f"the columns {columns}"] = any(map(encoder.find, dataset.attributes))
     if graph:
-        needs["interactions"] = graph.labels.any() and any(
-            graph.network.node(r.id) >= 0 for r in dataset.records
-        )
+        linked = (graph.network.node(record.id) >= 0 for record in dataset.records)
+        needs["interactions"] = bool(graph.labels.any()) and any(linked)
     if evidence.scalers:
         needs["protein sequences"] = any(record.sequence for record in dataset.records)
     if not any(needs.values()):
@@ -170,9 +161,7 @@ def _check_fit(loaded: "Loaded[LocalizationModel]", dataset: "Dataset") -> None:
 class Localize(_ReadsForModel, OutputTask):
     """Predict the locations of the records in a table or a protein FASTA."""
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"kind": "localize", "records": "proteins.fa"}]}
-    )
+    model_config = with_examples({"kind": "localize", "records": "proteins.fa"})
 
     kind: Literal["localize"] = "localize"
     explain: bool = False
@@ -188,9 +177,8 @@ class Localize(_ReadsForModel, OutputTask):
         loaded, chosen, dataset = self.load(models, labelled=False)
         answers, notes, summaries = answer_records(loaded, chosen, dataset.records, self.explain, progress)
         used = [each.model for each in loaded.values()]
-        output.writelines(
-            json_pieces(answers) if self.format == "json" else table_lines(used, answers, self.explain)
-        )
+        as_json = self.format == "json"
+        output.writelines(json_pieces(answers) if as_json else table_lines(used, answers, self.explain))
         label = loaded[chosen[0]].version.label
         return Outcome.model_validate({"model": label, "notes": dataset.notes + notes + summaries})
 
@@ -198,9 +186,7 @@ class Localize(_ReadsForModel, OutputTask):
 class EvaluateLocalization(_ReadsForModel, LabelledFiles, OutputTask):
     """Measure a model, and each of its members, on labelled records."""
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"kind": "evaluate", "records": "proteins.fa", "key": "genes.csv"}]}
-    )
+    model_config = with_examples({"kind": "evaluate", "records": "proteins.fa", "key": "genes.csv"})
 
     kind: Literal["evaluate"] = "evaluate"
     key: InputFile | None = Field(None, description="A table of ids and their locations.")
@@ -215,9 +201,7 @@ class EvaluateLocalization(_ReadsForModel, LabelledFiles, OutputTask):
 
         loaded, chosen, dataset = self.load(models, labelled=not self.key)
         if len(loaded) > 1:
-            raise UsageError(
-                f"The records fit different starters ({listing(loaded)}). Choose one with --model."
-            )
+            raise UsageError(f"The records fit different starters, {listing(loaded)}: choose with --model.")
         version, model = loaded[chosen[0]]
         assessment = evaluate(model, dataset, progress)
         write_tsv(rows := assessment.rows(self.against), output)

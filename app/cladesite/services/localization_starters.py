@@ -15,7 +15,7 @@ _OF_ANY_ORGANISM = "Chromosome"
 """A column of the gene starter that is no sign of a yeast gene."""
 
 
-def fitting_starters(models: Models, records: Sequence["Record"], default: str) -> list[str]:
+def fitting_starters(models: Models, records: Sequence["Record"], default: str = GENE_STARTER) -> list[str]:
     """For each record by itself: the gene starter if it has that one's evidence, else the sequence starter.
 
     A record with the evidence of neither gets the `default`.
@@ -27,11 +27,9 @@ def fitting_starters(models: Models, records: Sequence["Record"], default: str) 
         has_sequence = record.sequence or record.sequence_fault
         if not has_sequence and default == GENE_STARTER:
             return default
-        if any(each.localization for each in record.interactions):
-            return GENE_STARTER
-        if encoder and encoder.known_attributes(record) - {_OF_ANY_ORGANISM}:
-            return GENE_STARTER
-        return SEQUENCE_STARTER
+        known = encoder.known_attributes(record) - {_OF_ANY_ORGANISM} if encoder else None
+        located = any(each.localization for each in record.interactions)
+        return GENE_STARTER if known or located else SEQUENCE_STARTER
 
     return list(map(starter, records))
 

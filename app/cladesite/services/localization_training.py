@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from cladesite.localization.loading import Sources
 
 
+def with_examples(*examples: Any) -> ConfigDict:
+    return ConfigDict(json_schema_extra={"examples": list(examples)})
+
+
 def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
@@ -85,16 +89,12 @@ class LocalizationLearning(LabelledFiles):
 class TrainLocalization(LocalizationLearning, TrainingTask):
     """Train a stack on gene records."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [
-                {
-                    "kind": "train_localization",
-                    "name": "my-genes",
-                    **EXAMPLE_RECORDS,
-                    "interactions": ["interactions.tsv"],
-                }
-            ]
+    model_config = with_examples(
+        {
+            "kind": "train_localization",
+            "name": "my-genes",
+            **EXAMPLE_RECORDS,
+            "interactions": ["interactions.tsv"],
         }
     )
     model_kind = "localization"
@@ -114,9 +114,7 @@ class TrainLocalization(LocalizationLearning, TrainingTask):
 class CompareLocalization(LocalizationLearning, OutputTask):
     """Cross-validate recipes on the same folds, and report every member side by side."""
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"kind": "compare", **EXAMPLE_RECORDS, "recipe": ["carroll-cha"]}]}
-    )
+    model_config = with_examples({"kind": "compare", **EXAMPLE_RECORDS, "recipe": ["carroll-cha"]})
 
     kind: Literal["compare"] = "compare"
     recipe: Annotated[list[Recipe], Field(min_length=1), BeforeValidator(_as_list)] = Field(["auto"])

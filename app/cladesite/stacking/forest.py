@@ -116,8 +116,8 @@ class Forest:
         """(rows, outputs): the baseline plus what every tree adds."""
         scores = np.tile(self.baseline, (len(features), 1))
         rows = np.require(features, np.float32, ["C", "W"])
-        nodes = self.features, self.thresholds, self.steps
-        _add_leaves(rows, self.roots, self.first_outputs, *nodes, self.values, scores)
+        trees = self.roots, self.first_outputs, self.features, self.thresholds, self.steps, self.values
+        _add_leaves(rows, trees, scores)
         return scores
 
     def predict(self, features: np.ndarray) -> np.ndarray:
@@ -132,16 +132,8 @@ def _rounded_down(thresholds: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _add_leaves(
-    rows: np.ndarray,
-    roots: np.ndarray,
-    first_outputs: np.ndarray,
-    features: np.ndarray,
-    thresholds: np.ndarray,
-    steps: np.ndarray,
-    values: np.ndarray,
-    scores: np.ndarray,
-) -> None:
+def _add_leaves(rows: np.ndarray, trees: tuple[np.ndarray, ...], scores: np.ndarray) -> None:
+    roots, first_outputs, features, thresholds, steps, values = trees
     # Unsigned indices spare numba its check for negative ones.
     for start in range(0, len(rows), _BLOCK):
         for tree in range(len(roots)):

@@ -11,7 +11,7 @@ from cladesite.stacking.learners.linear import Linear
 _FLOOR = 2e-3
 """Added before a logarithm, so that one member's certainty cannot veto a class."""
 _TOWARDS_EQUAL = 1.0
-"""The pull of the weights towards equal ones, in rows' worth of squared error."""
+"""A ridge penalty, which pulls the weights towards equal ones."""
 _LEAST_WEIGHT = 0.02
 """A member with less is not worth the time that asking it takes."""
 LEAST_SUPPORT = 0.01

@@ -1,4 +1,4 @@
-"""Stretching the attributes that tell classes apart, for learners that weigh all columns alike."""
+"""Scaling up the attributes that tell classes apart, for learners that weigh all columns alike."""
 
 import numpy as np
 

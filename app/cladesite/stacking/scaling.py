@@ -38,5 +38,5 @@ class Scaler:
     @classmethod
     def from_arrays(cls, arrays: Arrays, width: int) -> "Scaler":
         centre, spread = (floats(arrays[key], f"a scaler's {key}", (width,)) for key in _KEYS[:2])
-        gain, limit = (float(floats(arrays[key], f"a scaler's {key}", (), low=0)) for key in _KEYS[2:])
-        return cls(centre, floats(spread, "a scaler's spread", (width,), low=1e-300), gain, limit)
+        gain, limit = (float(floats(arrays[key], f"a scaler's {key}", (), 0)) for key in _KEYS[2:])
+        return cls(centre, floats(spread, "a scaler's spread", (width,), 1e-300), gain, limit)

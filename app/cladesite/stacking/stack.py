@@ -53,7 +53,7 @@ class FittedMember:
 
 @dataclass
 class Combiner:
-    """The levels above 0 for rows that have certain views, and so hear from certain members."""
+    """The levels above 0 for the rows that have these views. It reads the members that need no others."""
 
     views: tuple[str, ...]
     predictors: dict[str, Predictor]
@@ -103,7 +103,7 @@ class Stack:
         return self.outputs(views, every_member=False)[STACK]
 
     def outputs(self, views: Views, every_member: bool = True) -> Outputs:
-        """What each member of each level says. One that abstains, or is not asked, says the prior."""
+        """Each member's probabilities. One that lacks its view, or is skipped, gives the prior."""
         count = len(next(iter(views.values())).present)
         names = [*self.members, *self.combiners[0].predictors]
         outputs = dict(zip(names, np.tile(self.prior, (len(names), count, 1)), strict=True))
@@ -190,7 +190,7 @@ class Stack:
         for member in planned:
             name, width = member.name, sum(widths[view] for view in member.views)
             columns = indices(arrays[f"columns/{name}"], f"the columns of {name}", (None,), width)
-            scales = floats(arrays[f"scales/{name}"], f"the scales of {name}", columns.shape, low=0)
+            scales = floats(arrays[f"scales/{name}"], f"the scales of {name}", columns.shape, 0)
             members[name] = FittedMember(
                 columns, scales, load(name, structure["members"][name], len(columns))
             )

@@ -12,9 +12,9 @@ class View(NamedTuple):
     """(rows, columns) float32; zero where the row lacks this evidence."""
     present: np.ndarray
     attributes: np.ndarray | None = None
-    """As in `Examples`; by default each column is its own."""
+    """For each column, the attribute that it encodes; by default each column is one."""
     trust: np.ndarray | None = None
-    """Below 1 where features are estimates: the answer then moves that much less far from the prior."""
+    """Below 1 where features are estimates. It multiplies the answer's distance from the prior."""
     unfamiliar: np.ndarray | None = None
     """The rows that are unlike any in training, whose probabilities are therefore not calibrated."""
 

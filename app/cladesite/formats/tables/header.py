@@ -46,7 +46,7 @@ def find_header(sample: list[Row], expected: Collection[str], has_names: bool) -
     untitled = [place for place in range(len(matches)) if not _is_title(rows[place], width)] or [0]
 
     def is_named(place: int) -> bool:
-        """A value may be spelt like a column, as Essential is in the column Essential."""
+        """A row of data may hold an expected name too: Essential is a value of the column Essential."""
         count, fit = matches[place], fits[place]
         if not count or (fit.like and not fit.unlike) or (count == 1 and place in untitled[2:]):
             return False

@@ -50,9 +50,7 @@ def read_rows(path: Path, expected: Collection[str], notes: list[str]) -> Iterat
         separator = max(_SEPARATORS, key=lambda separator: _regularity(start, separator))
         for row in _split(chain(start, lines), separator, source):
             if len(row.cells) > MAX_COLUMNS:
-                raise LimitError(
-                    f"{source}, line {row.line:,}: more than {MAX_COLUMNS:,} columns, the limit."
-                )
+                raise LimitError(f"{source}, line {row.line:,}: over {MAX_COLUMNS:,} columns.")
             yield row
 
 
@@ -79,9 +77,7 @@ def usual_width(rows: list[Row]) -> int:
 def _lines(text: IO[str], source: str) -> Iterator[str]:
     for number, line in enumerate(iter(partial(text.readline, MAX_ROW_LETTERS), ""), 1):
         if len(line) == MAX_ROW_LETTERS:
-            raise LimitError(
-                f"{source}, line {number:,}: more than {MAX_ROW_LETTERS:,} characters, the limit."
-            )
+            raise LimitError(f"{source}, line {number:,}: over {MAX_ROW_LETTERS:,} characters.")
         if not number % 2**8:
             check_size(source, lines=number)
         yield line.removeprefix("\ufeff")

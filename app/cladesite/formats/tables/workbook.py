@@ -16,7 +16,7 @@ from cladesite.formats.tables.limits import check_size, current_limits
 ZIP_START = b"PK\x03\x04"
 WORKBOOK_STARTS = (ZIP_START, b"\xd0\xcf\x11\xe0")
 _SMALL_SHEET, _EMPTIEST = 1_000_000, 100
-"""A sheet of more cells than the first must have a value in one of every so many."""
+"""In a sheet that spans over a million cells, at least one in a hundred must have a value."""
 
 
 def sheet_rows(path: Path, expected: Collection[str], notes: list[str]) -> Iterator[tuple[str | None, ...]]:

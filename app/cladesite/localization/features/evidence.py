@@ -45,8 +45,7 @@ class Evidence:
 
     @property
     def measurements(self) -> list[str]:
-        attributes = self.attributes.attributes if self.attributes else []
-        return [each.name for each in attributes if each.type == "number"]
+        return [each.name for each in self.attributes.numbers] if self.attributes else []
 
     def computed_features(self) -> dict[str, list[str]]:
         """The names of the features that this release computes, by source."""
@@ -62,9 +61,8 @@ class Evidence:
         if self.graph:
             views[INTERACTIONS] = self.graph.view(self.graph.contacts(records, remarks))
         for name, view in views.items():
-            views[name] = view._replace(
-                features=self._chosen(name, self._encoders()[name].names, view.features)
-            )
+            chosen = self._chosen(name, self._encoders()[name].names, view.features)
+            views[name] = view._replace(features=chosen)
         if self.scalers:
             views |= self.sequence_views(records, raw_sequence_features(records, self.esm, progress))
         if homologues := self.homologues:
@@ -91,10 +89,8 @@ class Evidence:
         if (wanted := self.features.get(source, names)) == names:
             return columns
         places = {name: place for place, name in enumerate(names)}
-        if lacking := [name for name in wanted if name not in places]:
-            raise DataError(
-                f"The model needs features that this release does not compute: {listing(lacking, 3)}."
-            )
+        if lacking := listing((name for name in wanted if name not in places), 3):
+            raise DataError(f"The model needs features that this release does not compute: {lacking}.")
         return columns.take([places[name] for name in wanted], axis=1)
 
     def to_stored(self) -> tuple[dict[str, Any], Arrays]:
@@ -110,20 +106,16 @@ class Evidence:
 
     @classmethod
     def from_stored(cls, structure: dict[str, Any], arrays: Arrays) -> "Evidence":
-        def load(name: str, kind: Any, *classes: list[str]) -> Any:
-            return (
-                kind.from_stored(structure[name], nested(name, arrays), *classes) if structure[name] else None
-            )
+        def load(name: str, kind: Any, *more: object) -> Any:
+            return kind.from_stored(structure[name], nested(name, arrays), *more) if structure[name] else None
 
         features, classes = structure["features"], structure["classes"]
         scaled = [name for name in (SEQUENCE, EMBEDDING) if name in structure["views"]]
         scalers = {name: Scaler.from_arrays(nested(name, arrays), len(features[name])) for name in scaled}
-        encoders = (
-            load(ATTRIBUTES, AttributeEncoder),
-            load(INTERACTIONS, Graph, classes),
-            load(HOMOLOGUES, Homologues, classes),
+        table, graph = load(ATTRIBUTES, AttributeEncoder), load(INTERACTIONS, Graph, classes)
+        evidence = cls(
+            structure["esm"], scalers, table, graph, load(HOMOLOGUES, Homologues, classes), features
         )
-        evidence = cls(structure["esm"], scalers, *encoders, features)
         if features.keys() != (computed := evidence.computed_features()).keys():
             raise ValueError("the features are not named for each kind of evidence")
         for source, names in computed.items():
@@ -135,9 +127,7 @@ def _raw_names(view: str, width: int) -> list[str]:
     return sequence_feature_names() if view == SEQUENCE else embedding_names(width)
 
 
-def raw_sequence_features(
-    records: list[Record], esm: EsmSize | None, progress: Progress
-) -> dict[str, np.ndarray]:
+def raw_sequence_features(records: list[Record], esm: EsmSize | None, progress: Progress) -> Arrays:
     """By view, a row for each record that has a sequence."""
     if not (sequences := [record.sequence for record in records if record.sequence]):
         return {}

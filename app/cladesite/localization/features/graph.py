@@ -117,7 +117,7 @@ class Graph:
         return replace(self, network=Network.empty(), labels=self.labels[:0])
 
     def contacts(self, records: list[Record], remarks: Remarks) -> Contacts:
-        """A record's partners in the network, and those that it lists itself, which take their place."""
+        """A record's partners: those that it lists itself, and any others that the network has for it."""
         network = self.network
         nodes = np.array([network.node(record.id) for record in records], np.int32)
         own = [
@@ -170,7 +170,7 @@ class Graph:
         if settings.further_steps and len(links.sources):
             starts = np.searchsorted(links.sources, np.arange(len(nodes) + 1))
             first_steps = starts, links.targets, links.strengths()
-            walked = walk(nodes, *first_steps, *self.network.steps, self.labels, settings.further_steps)
+            walked = walk(nodes, first_steps, self.network.steps, self.labels, settings.further_steps)
             reached[:, _FURTHER] = settings.walk_weight * walked
         shares = reached / (reached.sum(2, keepdims=True) + settings.unseen_partners)
         shares[:, [_WEIGHTED, *range(_FIRST_TYPE, channels)]] *= settings.minor_scale

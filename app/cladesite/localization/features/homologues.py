@@ -15,7 +15,7 @@ from cladesite.modelfile.checks import shaped
 from cladesite.stacking.storage import by_key
 
 MOST_PROTEINS = 40_000
-"""Their index then takes about 0.4 GB."""
+"""The most that a model stores. Their index then takes about 0.4 GB."""
 _PROTEIN = re.compile("[A-Z]+")
 _KEYS = "sure_evidence", "unseen_hits", "vote_scale", "evidence_scale"
 

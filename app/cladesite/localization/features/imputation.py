@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from cladesite.modelfile import Arrays
-from cladesite.modelfile.checks import indices
 from cladesite.stacking.storage import floats
 
 _RIDGE_ROWS = 5.0
@@ -24,7 +23,8 @@ class Imputer:
     """Their rows of the inverse covariance of all features."""
 
     @classmethod
-    def fit(cls, features: np.ndarray, gaps: np.ndarray, columns: np.ndarray) -> "Imputer":
+    def fit(cls, features: np.ndarray, gaps: np.ndarray, fillable: np.ndarray) -> "Imputer":
+        columns = np.flatnonzero(fillable)
         means = np.where(gaps, 0, features).sum(0, dtype=float) / np.maximum((~gaps).sum(0), 1)
         centred = np.where(gaps, 0, features - means)
         scatter = centred.T @ centred
@@ -34,15 +34,13 @@ class Imputer:
         return cls(columns, means.astype(np.float32), precision.astype(np.float32))
 
     def to_arrays(self) -> Arrays:
-        return {"columns": self.columns, "means": self.means, "precision": self.precision}
+        return {"means": self.means, "precision": self.precision}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, fillable: np.ndarray) -> "Imputer":
         columns, width = np.flatnonzero(fillable), len(fillable)
-        if not np.array_equal(indices(arrays["columns"], "the imputer's columns", (None,), width), columns):
-            raise ValueError("the imputer fills other columns than can have gaps")
         precision = floats(arrays["precision"], "the imputer's precision", (len(columns), width))
-        floats(precision[np.arange(len(columns)), columns], "the imputer's diagonal", (None,), low=1e-30)
+        floats(precision[np.arange(len(columns)), columns], "the imputer's diagonal", (None,), 1e-30)
         return cls(columns, floats(arrays["means"], "the imputer's means", (width,)), precision)
 
     def fill(self, features: np.ndarray, gaps: np.ndarray) -> None:
@@ -54,6 +52,5 @@ class Imputer:
             missing = gaps[rows[0]]
             precision = self.precision[missing[self.columns]].astype(float)
             pull = precision @ np.where(missing, 0, features[rows] - self.means).T
-            features[np.ix_(rows, missing)] = (
-                self.means[missing] - np.linalg.solve(precision[:, missing], pull).T
-            )
+            shift = np.linalg.solve(precision[:, missing], pull).T
+            features[np.ix_(rows, missing)] = self.means[missing] - shift

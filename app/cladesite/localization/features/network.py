@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.formats.edges import Edges
+from cladesite.localization.features.walk import Steps
 from cladesite.modelfile import Arrays, lines_array, lines_of
 from cladesite.modelfile.checks import indices, shaped
 from cladesite.stacking.storage import floats
@@ -77,8 +78,8 @@ class Network:
         return Network(grown.names, _heaviest(Links.concatenated(parts), most_links))
 
     @cached_property
-    def steps(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Where each node's links start, their targets, and the chance that a walk takes each."""
+    def steps(self) -> Steps:
+        """Each link's weight is the chance that a walk takes it."""
         sources, strengths = self.links.sources, self.links.strengths()
         starts = np.searchsorted(sources, np.arange(len(self.names) + 1))
         return starts, self.links.targets, strengths / np.bincount(sources, strengths)[sources]

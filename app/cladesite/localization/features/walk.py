@@ -4,24 +4,17 @@ import numpy as np
 
 from cladesite.compiled import kernel
 
+Steps = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""Links, as where those of each source start, their targets and their weights."""
+
 
 @kernel
-def walk(
-    nodes: np.ndarray,
-    first_starts: np.ndarray,
-    first_targets: np.ndarray,
-    first_strengths: np.ndarray,
-    starts: np.ndarray,
-    targets: np.ndarray,
-    chances: np.ndarray,
-    labels: np.ndarray,
-    steps: int,
-) -> np.ndarray:
-    """For each record, the labels under a random walk at each of the steps after its first, summed.
+def walk(nodes: np.ndarray, own: Steps, network: Steps, labels: np.ndarray, steps: int) -> np.ndarray:
+    """For each record, the labels that a random walk meets at each of the steps after its first, summed.
 
-    The first step follows the record's own links, and later ones the network's. Each set of links is given
-    as where each source's links start, their targets and their weights.
+    The first step follows the record's `own` links, and later ones the network's.
     """
+    (first_starts, first_targets, first_strengths), (starts, targets, chances) = own, network
     reached = np.zeros((len(nodes), labels.shape[1]), np.float32)
     mass = np.zeros((2, len(labels)))
     visited = np.empty((2, len(labels)), np.int32)

@@ -28,7 +28,7 @@ class Attribute:
     commas: bool = False
     """Whether a comma separates values."""
     doubt: float = 0.0
-    """How far towards the prior an answer belongs when this attribute had to be estimated."""
+    """When this attribute has to be estimated, the answer moves this much of the way to the prior."""
     bounds: tuple[float, float] | None = None
     """A number outside these is far from those of training, and counts as missing."""
     profile: int | None = None
@@ -62,7 +62,7 @@ class Attribute:
         return {spelling_key(value): place for place, value in enumerate(self.values)}
 
     def read(self, cells: Sequence[str]) -> tuple[list[int], float, list[str]]:
-        """The places among its features to set, the value to set there, and the texts not understood."""
+        """Which of its features the cells set, to what value, and any texts that were not understood."""
         if self.type == "number":
             numbers = [number for cell in cells if not math.isnan(number := to_number(cell))]
             odd = [] if len(numbers) == len(cells) else [cell for cell in cells if not is_number(cell)]
@@ -79,7 +79,7 @@ class Attribute:
         return places, 1, odd
 
     def _items(self, cell: str) -> list[str]:
-        """Even where training had no commas between values, they divide a text with known pieces."""
+        """Commas divide an unknown text whose pieces are known values, even if training had no such lists."""
         if self._knows(cell):
             return [cell]
         found = []
@@ -92,7 +92,7 @@ class Attribute:
         return spelling_key(value) in self.places
 
 
-def numbers_rows(numbers: list[float], named_as_id: bool = False) -> bool:
+def is_serial(numbers: list[float], named_as_id: bool = False) -> bool:
     """Whether these are serial numbers, and so no amounts."""
     whole = len(set(numbers)) == len(numbers) and all(float(number).is_integer() for number in numbers)
     return whole and (named_as_id or max(numbers) - min(numbers) < 2 * len(numbers))

@@ -16,26 +16,20 @@ _PROTEIN = re.compile(r"[A-Za-z]{10,}(?: [A-Za-z]{10,})* ?[A-Za-z]{0,9}\*?")
 
 
 def select(table: Table, columns: Iterable[str]) -> list[str]:
-    """Besides single columns, `8-27` is a range, and half of a two-row name is each column that has it."""
+    """`8-27` selects a range, and a name in either row of a two-row header selects every column under it."""
     chosen: list[str] = []
     for column in columns:
         words = column.casefold().strip()
         span = _RANGE.fullmatch(words)
-        sharing = [
-            n
-            for n in table.names
-            if n.casefold().startswith(f"{words} ") or n.casefold().endswith(f" {words}")
-        ]
-        if (
-            table.find(column)
-            or not (span or sharing)
-            or (words.isdecimal() and int(words) <= len(table.names))
-        ):
+        half = re.compile(f"^{re.escape(words)} | {re.escape(words)}$")
+        sharing = [name for name in table.names if half.search(name.casefold())]
+        is_place = words.isdecimal() and int(words) <= len(table.names)
+        if table.find(column) or is_place or not (span or sharing):
             chosen.append(table.resolve(column))
+        elif span:
+            chosen += [table.resolve(str(place)) for place in range(int(span[1]), int(span[2]) + 1)]
         else:
-            chosen += (
-                [table.resolve(str(n)) for n in range(int(span[1]), int(span[2]) + 1)] if span else sharing
-            )
+            chosen += sharing
     return list(dict.fromkeys(chosen))
 
 
@@ -51,13 +45,13 @@ def is_naming(column: list[str]) -> bool:
 
 
 def find_id(table: Table, free: list[str]) -> str | None:
-    """The column that names the records: by its name, by its distinct values, or as a long form's first."""
+    """The column that names the records: by its name, by its distinct values, or by its place."""
     full = [name for name in free if table[name].count("") <= len(table) / 20]
     # MaxQuant has both "Protein IDs" and an "id" that numbers the rows.
     named = iter(sorted(filter(is_named_as_id, full), key=lambda name: is_number(table[name][0])))
     distinct = (name for name in full if len(table) > 2 and is_naming(table[name]))
     first = table.columns[0]
-    # In a long form the ids repeat, but there are far more of them than a category has values.
+    # With several rows a gene, the ids repeat, but there are far more of them than a category has values.
     codes = any(map(str.isdigit, first[0])) and not is_number(first[0])
     long_form = table.names[0] in full and codes and len(set(first)) > max(20, len(table) / 20)
     return next(named, None) or (table.names[0] if long_form else next(distinct, None))

@@ -8,7 +8,7 @@ from itertools import compress
 from cladesite.errors import DataError, listing
 from cladesite.formats.tables import Table
 from cladesite.formats.tables.cells import spelling_key, to_number, to_truth
-from cladesite.localization.loading.attributes import Attribute, numbers_rows
+from cladesite.localization.loading.attributes import Attribute, is_serial
 
 RecordRows = list[tuple[str, list[int]]]
 """Each record's id and rows, in the table's order."""
@@ -76,7 +76,7 @@ def record_rows(
 
 def _holds_amounts(name: str, column: list[str]) -> bool:
     is_number = Attribute.of(name, [[cell] if cell else [] for cell in column]).type == "number"
-    return is_number and not numbers_rows([to_number(cell) for cell in column if cell])
+    return is_number and not is_serial([to_number(cell) for cell in column if cell])
 
 
 def _agreeing(rows: list[int], columns: list[list[str]]) -> list[list[int]]:

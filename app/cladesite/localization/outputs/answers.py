@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from cladesite.formats.tables.cells import inert
+from cladesite.formats.tsv import tsv_line
 from cladesite.localization.model import LocalizationModel, Predictions
 from cladesite.localization.prediction.reasons import explain
 from cladesite.localization.records import Record
@@ -23,21 +24,15 @@ def results(
 ) -> Iterator[dict[str, Any]]:
     """`locations` comes only from a multi-label model, and `reasons` only when asked for."""
     probabilities = predictions.probabilities
-    rows = zip(
-        records,
-        probabilities.argmax(1).tolist(),
-        probabilities.round(_DECIMALS).tolist(),
-        predictions.uncertain.tolist(),
-        explain(model, records, predictions) if reasons else repeat(None),
-        strict=False,
-    )
-    for row, (record, best, shares, uncertain, why) in enumerate(rows):
+    likeliest, rounded = probabilities.argmax(1).tolist(), probabilities.round(_DECIMALS).tolist()
+    whys = explain(model, records, predictions) if reasons else repeat(None)
+    for row, (record, best, shares, why) in enumerate(zip(records, likeliest, rounded, whys, strict=False)):
         result = {
             "id": record.id,
             "localization": model.classes[best],
             "probability": shares[best],
             "probabilities": dict(zip(model.classes, shares, strict=True)),
-            "uncertain": uncertain,
+            "uncertain": bool(predictions.uncertain[row]),
             "unknown_values": predictions.unknown_values.get(row, []),
         }
         if model.multi_label:
@@ -49,7 +44,7 @@ def results(
 
 
 def json_pieces(answers: Iterator[dict[str, Any]]) -> Iterator[bytes]:
-    """A JSON array in pieces, so that other threads get their turn meanwhile."""
+    """A JSON array in pieces, so that the results need not all be in memory."""
     separator = b"["
     while some := list(islice(answers, _RESULTS_AT_ONCE)):
         yield separator + orjson.dumps(some)[1:-1]
@@ -65,22 +60,12 @@ def table_lines(
     multi_label = all(model.multi_label for model in models)
     extras = ["uncertain", *["locations"] * multi_label, "unknown_values", *["reasons"] * reasons]
     extras += ["model"] * (len(models) > 1)
-    yield _line(["id", "localization", "probability", *map(inert, classes), *extras])
+    yield tsv_line(["id", "localization", "probability", *map(inert, classes), *extras])
     for answer in answers:
         shares = answer["probability"], *map(answer["probabilities"].get, classes)
         numbers = ("" if share is None else f"{share:.{_DECIMALS}f}" for share in shares)
-        yield _line(
-            [
-                inert(answer["id"]),
-                inert(answer["localization"]),
-                *numbers,
-                *(_cell(answer[name]) for name in extras),
-            ]
-        )
-
-
-def _line(cells: list[str]) -> bytes:
-    return ("\t".join(cells) + "\n").encode()
+        named = inert(answer["id"]), inert(answer["localization"])
+        yield tsv_line([*named, *numbers, *(_cell(answer[name]) for name in extras)])
 
 
 def _cell(value: object) -> str:

@@ -12,7 +12,7 @@ from cladesite.localization.settings import ATTRIBUTES, INTERACTIONS, SEQUENCE
 from cladesite.stacking.stack import Outputs
 
 LEAST_GAIN = 0.25
-"""An answer is certain only when the evidence removes this much of the doubt that the prior leaves."""
+"""An answer is uncertain unless its probability is this much of the way from the class's prior to 1."""
 
 
 def thin_evidence(
@@ -20,11 +20,9 @@ def thin_evidence(
 ) -> np.ndarray:
     prior = priors[probabilities.argmax(1)]
     doubtful = probabilities.max(1) < np.maximum(0.5, prior + LEAST_GAIN * (1 - prior))
-    # No training protein is like a short peptide or a run of X, so its probabilities mean little.
-    telling = np.array([is_ordinary_protein(record.sequence) for record in records])
-    grounded = (
-        present.get(ATTRIBUTES, False) | present.get(INTERACTIONS, False) | (telling & (SEQUENCE in present))
-    )
+    # No training protein is like a short peptide or a run of X, so their probabilities mean little.
+    ordinary = np.array([is_ordinary_protein(record.sequence) for record in records]) & (SEQUENCE in present)
+    grounded = ordinary | present.get(ATTRIBUTES, False) | present.get(INTERACTIONS, False)
     return doubtful | ~grounded
 
 
@@ -43,7 +41,7 @@ def coverage_notes(
         yield f"The model does not use {listing(unused)}."
     if encoder and present[ATTRIBUTES].any():
         filled = set(used.values())
-        # Of a few records, it is chance that none has a sparse column.
+        # Among a few records, a sparse column may be empty by chance.
         empty = [
             a for a in encoder.attributes if a.name not in filled and (1 - a.filled) ** len(records) < 0.1
         ]

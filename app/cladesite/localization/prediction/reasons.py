@@ -2,51 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import compress, islice
-from typing import Literal
 
 import numpy as np
 
 from cladesite.localization.model import LocalizationModel, Predictions
+from cladesite.localization.prediction.factors import Factor, Reasons, Vote
 from cladesite.localization.records import Record
 from cladesite.localization.settings import SEQUENCE
 
 MOST_FACTORS = 5
 _MOST_TRIED = 50
-"""Of each kind, for one record."""
+"""The attributes of one record that are withheld in turn, and likewise its partners."""
 _NEAREST_HOMOLOGUES = 3
 _LEAST_EFFECT = 0.005
 _HEAD, _TAIL = 40, 12
 _BATCH_RECORDS = 200
-
-
-@dataclass
-class Vote:
-    view: str
-    localization: str
-    probability: float
-
-
-@dataclass
-class Factor:
-    kind: Literal["attribute", "partner", "homologue", "sequence"]
-    name: str
-    value: str
-    effect: float = 0.0
-    """The answer's probability, less what it would be without this."""
-
-
-@dataclass
-class Reasons:
-    votes: list[Vote]
-    factors: list[Factor]
-    """The largest effects first."""
-
-    def __str__(self) -> str:
-        votes = (f"{vote.view}: {vote.localization} {vote.probability:.2f}" for vote in self.votes)
-        factors = (f"{factor.name} = {factor.value} ({factor.effect:+.2f})" for factor in self.factors)
-        return "; ".join([*votes, *factors])
 
 
 def explain(model: LocalizationModel, records: list[Record], predictions: Predictions) -> Iterator[Reasons]:
@@ -97,8 +69,6 @@ def _trials(model: LocalizationModel, record: Record) -> Iterator[tuple[Factor, 
             yield Factor("homologue", name, " | ".join(places)), replace(record, overlooked=name)
     sequence = record.sequence
     if SEQUENCE in model.evidence.scalers and len(sequence) > _HEAD + _TAIL:
-        yield (
-            Factor("sequence", "N-terminus", sequence[:_HEAD]),
-            replace(record, sequence="M" + sequence[_HEAD:]),
-        )
+        headless = replace(record, sequence="M" + sequence[_HEAD:])
+        yield Factor("sequence", "N-terminus", sequence[:_HEAD]), headless
         yield Factor("sequence", "C-terminus", sequence[-_TAIL:]), replace(record, sequence=sequence[:-_TAIL])

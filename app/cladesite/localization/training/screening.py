@@ -1,4 +1,4 @@
-"""Columns that would flatter a model in training and fail it in use."""
+"""Finding the columns not to learn from: identifiers, leaks of the label, and constants."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,7 +7,7 @@ import numpy as np
 
 from cladesite.errors import listing
 from cladesite.formats.tables.cells import spelling_key
-from cladesite.localization.loading.attributes import Attribute, numbers_rows
+from cladesite.localization.loading.attributes import Attribute, is_serial
 from cladesite.localization.loading.columns import is_named_as_id
 from cladesite.localization.records import Record
 from cladesite.localization.training.classes import Labelled
@@ -16,7 +16,7 @@ _BOOKKEEPING = re.compile(r"(cv)?fold|split|partition")
 _LONE_SHARE = 0.6
 """A column is an identifier, or free text, when this share of its text is in values that occur once."""
 _LEAK_ERRORS = 0.04
-"""A leak leaves at most this share of the disagreements that chance would."""
+"""Sorted by a leak, neighbouring records differ in label at most this often, relative to chance."""
 _LEAST_RECORDS = 20
 """With fewer, a column can fit the labels by chance."""
 _FEWEST_EXCEPTIONS = 5
@@ -82,7 +82,7 @@ def _is_identifier(attribute: Attribute, readings: Readings) -> bool:
     if _BOOKKEEPING.fullmatch(spelling_key(attribute.name)):
         return True
     if attribute.type == "number":
-        return numbers_rows([value for places, value in readings if places], is_named_as_id(attribute.name))
+        return is_serial([value for places, value in readings if places], is_named_as_id(attribute.name))
     if attribute.type == "flag":
         return False
     uses = Counter(place for places, _ in readings for place in places)

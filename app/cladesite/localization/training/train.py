@@ -26,7 +26,7 @@ from cladesite.stacking.views import View, Views
 _FEWEST_RELATED = 10
 _DOUBT_RECORDS = 300
 _MOST_DOUBTED = 50
-"""Among more attributes than this, none is leant on much."""
+"""With more attributes than this, no single one matters enough to measure."""
 
 
 def train_localization(
@@ -90,7 +90,7 @@ def _encode(
     if attributes := screened_attributes(dataset.attributes, labelled, dataset.trusted, notes):
         remarks: Remarks = defaultdict(list)
         with one_thread():
-            evidence.attributes = AttributeEncoder.fit(attributes, records, labelled.targets)
+            evidence.attributes = AttributeEncoder(attributes).fit(records, labelled.targets)
             views[ATTRIBUTES] = evidence.attributes.view(records, remarks)
         if shares := [each.name for each in attributes if each.profile is not None]:
             notes.append(f"Raw intensities, read as shares of each record's total: {listing(shares, 4)}.")
@@ -101,7 +101,7 @@ def _encode(
 def _link(
     dataset: Dataset, labelled: Labelled, settings: LocalizationSettings, notes: list[str]
 ) -> tuple[Graph | None, ViewMaker]:
-    """The graph to store, and what makes its view."""
+    """The graph to store, and a function from the known labels to its view."""
     records, classes, targets, _ = labelled
     if not (dataset.edges or any(record.interactions for record in records)):
         return None, lambda known: {}
@@ -127,7 +127,7 @@ def _link(
 def _compare(
     labelled: Labelled, groups: np.ndarray, settings: LocalizationSettings, views: Views, notes: list[str]
 ) -> tuple[Homologues | None, ViewMaker]:
-    """The proteins to store, and what adds their locations to the sequence view of their homologues."""
+    """The proteins to store, and a function that adds the known homologues to the sequence view."""
     if settings.parameters_only or SEQUENCE not in views:
         return None, lambda known: {}
     records, classes, targets, _ = labelled
@@ -153,10 +153,9 @@ def _compare(
 
 
 def _measure_doubts(encoder: AttributeEncoder, stack: Stack, records: list[Record], views: Views) -> None:
-    """An estimate in a gap looks as sure as a measurement, so the answers that rest on it are too sure.
+    """Sets each usually filled attribute's `doubt`, as answers from an estimated value would be too sure.
 
-    For each usually filled attribute, finds the step towards the prior that brings the answers without it
-    closest to the answers with it.
+    It is the step towards the prior that brings the answers without the attribute closest to those with it.
     """
     rows = np.arange(len(records))[:: len(records) // _DOUBT_RECORDS + 1]
     sample = {name: View(view.features[rows], view.present[rows]) for name, view in views.items()}

@@ -61,6 +61,7 @@ _ADDED = {"log-linear": {"floor": 2e-3}, "marginals": {"floor": 2e-3}, "neighbou
 
 def upgraded(stored: StoredModel) -> StoredModel:
     structure, arrays = dict(stored.structure), dict(stored.arrays)
+    arrays.pop("attributes/imputer/columns", None)
     for scaler in [name.removesuffix("centre") for name in arrays if name.endswith("/centre")]:
         arrays |= {f"{scaler}gain": np.array(1.5), f"{scaler}limit": np.array(100.0)}
     structure["attributes"] = [

@@ -34,7 +34,7 @@ class Patterns:
         """(proteins, groups): at how many places a pattern of the group ends."""
         codes = np.where(proteins.within, proteins.codes, np.uint8(_END))
         counts = _count_ends(
-            codes, proteins.starts, proteins.stops, self._allowed, self._optional, self._last
+            codes, proteins.starts, proteins.stops, (self._allowed, self._optional, self._last)
         )
         return np.add.reduceat(counts, self._group_starts, axis=1)
 
@@ -45,13 +45,9 @@ def _codes_matching(element: str) -> list[int]:
 
 @kernel
 def _count_ends(
-    codes: np.ndarray,
-    starts: np.ndarray,
-    stops: np.ndarray,
-    allowed: np.ndarray,
-    optional: np.ndarray,
-    last: np.ndarray,
+    codes: np.ndarray, starts: np.ndarray, stops: np.ndarray, bits: tuple[np.ndarray, ...]
 ) -> np.ndarray:
+    allowed, optional, last = bits
     word = np.uint32
     counts = np.zeros((len(starts), len(last)), word)
     states, before_runs, run_ends = np.empty((3, len(last)), word)
@@ -66,7 +62,7 @@ def _count_ends(
             fitting = allowed[codes[place]]
             for lane in range(len(last)):
                 state = word(word(states[lane] << word(1) | word(1)) & fitting[lane])
-                # The borrow runs up to the first live bit, and all optional bits above it come alive.
+                # The borrow runs up to the first set bit, and sets all optional bits above it.
                 capped = word(state | run_ends[lane])
                 state = word(state | optional[lane] & word(~word(capped - before_runs[lane]) ^ capped))
                 states[lane] = state

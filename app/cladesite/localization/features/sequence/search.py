@@ -25,6 +25,7 @@ _DROP, _LEAST_SCORE = 20, 40
 _CONTROL_BEFORE, _CONTROL_AFTER, _CONTROL_ALLOWANCE = 23, 9, 20
 _LAMBDA, _K = 0.318, 0.13
 """Karlin and Altschul's constants for BLOSUM62 without gaps."""
+_Arrays = tuple[np.ndarray, ...]
 
 
 class Hits(NamedTuple):
@@ -41,22 +42,19 @@ class ProteinIndex:
     def __init__(self, sequences: Sequence[str]) -> None:
         self._proteins = proteins = Residues(sequences)
         self._bits = len(proteins.codes).bit_length() - 1
-        self._table = _tabulate(*_seeds(_GROUP_OF[proteins.codes], self._bits), self._bits)
-        self._substitutions = substitution_scores()
+        table = _tabulate(*_seeds(_GROUP_OF[proteins.codes], self._bits), self._bits)
+        self._library = proteins.codes, proteins.stops, *table, substitution_scores()
 
     def search(self, sequences: Sequence[str], own_families: np.ndarray, families: np.ndarray) -> Hits:
-        """Each sequence's hits outside its own family, the strongest first."""
+        """Each sequence's hits, the strongest first. Those with its own number in `families` are left out."""
         queries, targets = Residues(sequences), self._proteins
-        windows, buckets = _seeds(_GROUP_OF[queries.codes], self._bits)
+        query = queries.codes, *_seeds(_GROUP_OF[queries.codes], self._bits)
         chance = np.log(_K * len(targets) * targets.lengths)
         # Scores are reset after each protein, so that its cost does not grow with the index.
         best = np.zeros(len(targets), np.int64)
         found = []
         for row, (start, stop) in enumerate(zip(queries.starts, queries.stops, strict=True)):
-            touched = _align(
-                queries.codes, windows, buckets, start, stop, targets.codes, targets.stops, *self._table,
-                self._substitutions, best,
-            )  # fmt: skip
+            touched = _align(query, start, stop, self._library, best)
             evidence = _LAMBDA * best[touched] - chance[touched] - np.log1p(stop - start)
             best[touched] = 0
             kept = np.flatnonzero((evidence > 0) & (families[touched] != own_families[row]))
@@ -93,9 +91,7 @@ def _seeds(residue_groups: np.ndarray, bits: int) -> tuple[np.ndarray, np.ndarra
 
 
 @kernel
-def _tabulate(
-    windows: np.ndarray, buckets: np.ndarray, bits: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _tabulate(windows: np.ndarray, buckets: np.ndarray, bits: int) -> _Arrays:
     """Where each bucket starts, and the windows and their places in the order of their buckets."""
     starts = np.zeros((1 << bits) + 1, np.int32)
     for bucket in buckets:
@@ -112,21 +108,9 @@ def _tabulate(
 
 
 @kernel
-def _align(
-    query: np.ndarray,
-    windows: np.ndarray,
-    buckets: np.ndarray,
-    start: int,
-    stop: int,
-    codes: np.ndarray,
-    stops: np.ndarray,
-    starts: np.ndarray,
-    listed: np.ndarray,
-    places: np.ndarray,
-    scores: np.ndarray,
-    best: np.ndarray,
-) -> np.ndarray:
+def _align(queries: _Arrays, start: int, stop: int, library: _Arrays, best: np.ndarray) -> np.ndarray:
     """Raises `best` to each protein's best score against the query, and returns those that have one."""
+    (query, windows, buckets), (codes, stops, starts, listed, places, scores) = queries, library
     touched, count = np.empty(len(best), np.int32), 0
     extended = np.full(_RECENT_DIAGONALS, len(codes))
     ones = 0x111111111111111
