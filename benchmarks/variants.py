@@ -1,6 +1,6 @@
 """Variant scoring: destroyed donors, two assays, beta-globin, and speed on a whole-genome VCF.
 
-python -m benchmarks.variants [donors] [mfass] [globin] [vexseq] [speed]
+python -m benchmarks.variants [speed] [donors] [mfass] [globin] [vexseq]
 """
 
 import csv
@@ -238,6 +238,6 @@ def speed(run: Bench) -> None:
 
 if __name__ == "__main__":
     with bench() as run:
-        parts = {part.__name__: part for part in (donors, mfass, globin, vexseq, speed)}
+        parts = {part.__name__: part for part in (speed, donors, mfass, globin, vexseq)}
         for name in sys.argv[1:] or parts:
             parts[name](run)
