@@ -42,6 +42,7 @@ def test_bytes_that_are_not_ours_pass_through(run, calls, tmp_path, end, samples
         b"##fileformat=VCFv4.2",
         b'##INFO=<ID=cladesite_note,Number=1,Type=String,Description="\xb5 \xc3\xa9"> ',
         b"#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO" + samples[0],
+        b"# before the first row",
         calls[0] + b"\t1e3\tPASS\tcladesite_note=\xff\xc2\xa0" + samples[1],
         b"# a remark",
         calls[1] + b"\t.\t.\tDP=3" + samples[1],

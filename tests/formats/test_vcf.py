@@ -23,6 +23,7 @@ def read(tmp_path):
         "\t".join(COLUMNS) + "\nchromosome_1\t100000\t.\tA\tG,T\nchrom2\t7\t.\tC\tCT\n",
         "# the chromosome position of each call\nchromosome_1 100000 . A G,T\rchrom2 7 . C CT\r",
         "#CHROM\tPOS\tREF\tALT\nchromosome_1\t100000\tA\tG,T\n\t\t\t\nchrom2\t7\tC\tCT\n",
+        "CHROM\tPOS\tID\tREF\tALT\nchromosome_1\t1.0E+05\t.\tA\tG,T\nchrom2\t7.0\t.\tC\tCT\n",
         '"alt","ref","Chr","Position"\n"G,T","A","chromosome_1",1e+05\n"CT","C","chrom2",7\n',
         "CHROM;POS;ID;REF;ALT\nchromosome_1;1.00E+05;;A;G,T\n;;;;\nchrom2;7;;C;CT\n".encode("utf-16"),
     ],
@@ -44,8 +45,9 @@ def test_titles_and_other_columns_are_accounted_for(read):
         ("CHROM\tPOS\tID\tALT\nc\t1\t.\tA\n", "no REF column"),
         ("CHROM,POS,REF,ALT\nc,1,A,G,T\n", "line 2"),
         ("c\tx\t.\tA\tG\nc\t1\t.\tA\tG\n", "line 1"),
-        (b"BCF\x02\x02", "is BCF"),
-        (b"BAM\x01\xff\xfe\x00\x1b", r"line 1: \(bytes that are not text\)"),
+        (b"BCF\x02\x02\x00", "is BCF"),
+        (b"BAM\x01\xff\xfe\x00\x1b", "not a text file"),
+        (b"\x89PNG\x1b", r"line 1: \(bytes that are not text\)"),
     ],
 )
 def test_faults_are_named(read, content, cause):

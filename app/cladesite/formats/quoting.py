@@ -1,10 +1,13 @@
 """Showing a piece of a user's file in a message."""
 
+import re
+
+_RAW_BYTES = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff\ufffd]")
 _NOT_TEXT = "(bytes that are not text)"
 
 
 def readable(text: str) -> str:
-    return text if "\ufffd" not in text and text.replace("\t", " ").isprintable() else _NOT_TEXT
+    return _NOT_TEXT if _RAW_BYTES.search(text) else text
 
 
 def quoted(text: str, most: int = 30) -> str:

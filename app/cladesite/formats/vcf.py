@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cladesite.errors import DataError, LimitError, listing
-from cladesite.formats.opening import LINE_LIMIT, name_of, open_binary
+from cladesite.formats.opening import LINE_LIMIT, name_of, open_binary, refuse_binary
 from cladesite.formats.quoting import quoted
 from cladesite.formats.saved_rows import SEPARATORS, split_as_saved
 from cladesite.progress import Progress, silent
@@ -48,13 +48,12 @@ class Vcf(NamedTuple):
 def read_vcf(path: Path, progress: Progress = silent) -> Vcf:
     source, lines = name_of(path), _lines(path, progress)
     meta: list[str] = []
+    below_header: list[str] = []
     titles: list[Line] = []
     split: Callable[[str], list[str]] = _split_vcf
     header, left_out = "\t".join(COLUMNS) + "\n", []
     for line in lines:
         _, text, end = line
-        if text.startswith("BCF\x02"):
-            raise DataError(f"{source} is BCF. Convert it to VCF, with `bcftools view`.")
         if named := None if text.startswith("##") else _named_columns(text):
             separator, names, places = named
             if _is_vcf_header(text, places):
@@ -78,11 +77,16 @@ def read_vcf(path: Path, progress: Progress = silent) -> Vcf:
         if not titles:
             raise DataError(f"{source} is not VCF: it has no #CHROM line and no rows.")
         raise _bad_row(source, titles[0])
+    for line in lines:  # Comments between the header and the first row.
+        if line[1][0] != "#":
+            lines = chain([line], lines)
+            break
+        below_header.append(line[1] + line[2])
     left_out += [f"title lines above the header ({len(titles)})"] * bool(titles)
     meta.sort(key=lambda text: not text.startswith("##fileformat="))
     if not (meta and meta[0].startswith("##fileformat=")):
         meta.insert(0, "##fileformat=VCFv4.2\n")
-    return Vcf(meta, header, _rows(lines, split, source), left_out)
+    return Vcf(meta, header + "".join(below_header), _rows(lines, split, source), left_out)
 
 
 def _lines(path: Path, progress: Progress) -> Iterator[Line]:
@@ -91,6 +95,8 @@ def _lines(path: Path, progress: Progress) -> Iterator[Line]:
         encoding = json.detect_encoding(stream.peek(4))
         file = io.TextIOWrapper(stream, encoding, KEEP_BYTES if "8" in encoding else "replace", newline="")
         for number, line in enumerate(iter(lambda: file.readline(LINE_LIMIT), ""), 1):
+            if number == 1:
+                refuse_binary(line, path)
             if len(line) == LINE_LIMIT:
                 raise LimitError(f"{name_of(path)}, line {number}: longer than {LINE_LIMIT >> 20} MiB.")
             if line.lstrip(' \t,;"\r\n'):
@@ -111,9 +117,10 @@ def _named_columns(text: str) -> tuple[str, list[str], list[int | None]] | None:
 
 
 def _is_vcf_header(text: str, places: list[int | None]) -> bool:
+    """Otherwise the file is a table, which a spreadsheet may have saved."""
     cells = max(len(text.split()), ALT + 1)
     plain = not re.search('[",;]', text[: len("\t".join(COLUMNS))])
-    return plain and places[:cells] == list(range(len(COLUMNS)))[:cells]
+    return plain and (text[0] == "#" or cells > REST) and places[:cells] == list(range(len(COLUMNS)))[:cells]
 
 
 def _table_splitter(
@@ -153,23 +160,21 @@ def _bad_row(source: str, line: Line) -> DataError:
 
 def _rows(lines: Iterator[Line], split: Callable[[str], list[str]], source: str) -> Iterator[list[str]]:
     row: list[str] = []
+    rest: list[str] = []
     for line in lines:
         _, text, end = line
         if text[0] == "#":
-            if row:
-                row[REST] += text + end
+            rest.append(text + end)
             continue
         if row:
-            yield row
+            yield [*row, "".join(rest)]
         row = split(text)
         if not _is_row(row):
             raise _bad_row(source, line)
-        if len(row) > REST:
-            row[REST] = f"\t{row[REST]}{end}"
-        else:
-            row += [*"." * (REST - len(row)), end]
+        rest = ["\t", row.pop(), end] if len(row) > REST else [end]
+        row += "." * (REST - len(row))
     if row:
-        yield row
+        yield [*row, "".join(rest)]
 
 
 @lru_cache(4096)
