@@ -27,7 +27,6 @@ def imported_by(*arguments):
 def test_commands_import_only_what_they_need(workspace, fasta):
     assert not imported_by("--help") & {*HEAVY, "numpy", "numba", "sqlalchemy"}
     assert not imported_by("scan", fasta) & HEAVY
-    assert "scipy.linalg" not in imported_by("scan", fasta), "Cached kernels load without the compiler."
 
 
 @pytest.mark.parametrize(

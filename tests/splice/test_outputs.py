@@ -1,11 +1,12 @@
+import importlib
 import io
 import math
+import sys
 
 import orjson
-import pybigtools
 import pytest
 
-from cladesite.errors import LimitError
+from cladesite.errors import LimitError, UsageError
 from cladesite.example.genomes import reverse_complement
 from cladesite.formats.fasta import read_fasta
 from cladesite.splice.outputs import bigwig
@@ -101,7 +102,20 @@ def test_introns_run_from_a_donor_to_an_acceptor(written, contigs):
         assert (letters[:2] in MOTIFS["donor"], letters[-2:]) == (True, "AG")
 
 
-def test_bigwig_holds_the_higher_probability_at_each_base(written, sites, tmp_path):
+@pytest.fixture
+def pybigtools():
+    if sys.version_info >= (3, 14):
+        pytest.skip("pybigtools has no build for this Python")
+    return importlib.import_module("pybigtools")
+
+
+def test_without_its_library_bigwig_is_refused_with_the_reason(written, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pybigtools", None)
+    with pytest.raises(UsageError, match="needs pybigtools"):
+        written("bigwig")
+
+
+def test_bigwig_holds_the_higher_probability_at_each_base(pybigtools, written, sites, tmp_path):
     expected = {}
     for name, position, *_, probability in sites:
         expected[name, position] = max(probability, expected.get((name, position), 0))
@@ -112,13 +126,13 @@ def test_bigwig_holds_the_higher_probability_at_each_base(written, sites, tmp_pa
     assert found == pytest.approx(expected, abs=1e-6)
 
 
-def test_a_bigwig_with_no_sites_still_opens(written, tmp_path):
+def test_a_bigwig_with_no_sites_still_opens(pybigtools, written, tmp_path):
     (tmp_path / "a.bw").write_bytes(written("bigwig", 0, {"empty": "", "gap": "NNNN"}))
     with pybigtools.open(str(tmp_path / "a.bw")) as track:
         assert list(track.records("gap")) == [(0, 1, 0)]
 
 
-def test_a_bigwig_of_too_many_sequences_is_refused(written, monkeypatch):
+def test_a_bigwig_of_too_many_sequences_is_refused(pybigtools, written, monkeypatch):
     monkeypatch.setattr(bigwig, "MOST_SEQUENCES", 3)
     with pytest.raises(LimitError, match="up to 3 sequences"):
         written("bigwig")
