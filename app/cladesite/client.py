@@ -20,7 +20,7 @@ from cladesite.registry.versions import ModelSummary, VersionDetails
 from cladesite.services.tasks import MAIN_OUTPUT, ModelLabel, replace_paths
 
 OUTAGE_SECONDS = 120
-"""How long `wait` bears with a server or database that is restarting."""
+"""How long `wait` keeps trying while the server or its database restarts."""
 
 
 class RefusedError(CladesiteError):

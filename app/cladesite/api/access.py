@@ -61,7 +61,7 @@ class AccessControl:
 
 
 def _check_local(headers: Headers) -> Response | None:
-    """With no key, no other site's page may call: not directly, nor by pointing its name at loopback."""
+    """With no key, refuses calls from other websites' pages, directly or through DNS rebinding."""
     host = headers.get("host", "").lower()
     parts = _HOST.fullmatch(host)
     if not parts or not is_loopback(parts["ipv6"] or parts["name"]):

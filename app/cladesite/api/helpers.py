@@ -1,5 +1,6 @@
 """Answers a heavy request in a helper process, which neither holds the server's GIL nor uses its memory."""
 
+import signal
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -47,6 +48,8 @@ async def answer_in_helper(scope: Scope, body: Path) -> Response:
 def _application() -> ASGIApp:
     from cladesite.api.app import create_routes
 
+    for number in (signal.SIGINT, signal.SIGTERM):  # A server that is stopping waits for this answer.
+        signal.signal(number, signal.SIG_IGN)
     return create_routes(Workspace())
 
 

@@ -45,7 +45,7 @@ def serve(workspace: Workspace, listener: socket.socket) -> None:
     workspace.scratch.mkdir(parents=True, exist_ok=True)
     tempfile.tempdir = str(workspace.scratch)
     os.environ["PYTHONSAFEPATH"] = "1"  # Helper processes must import nothing from the current folder.
-    # A small request takes the GIL many times, and waits this long each time while a large one holds it.
+    # Threads hand the GIL over this often, so a small request is not kept waiting by a large one.
     sys.setswitchinterval(0.0002)
     host, port = listener.getsockname()[:2]
     log.info("listening", url=str(httpx.URL(scheme="http", host=host, port=port)))
@@ -78,8 +78,8 @@ async def _warm_up(app: FastAPI, examples: list[tuple[str, Any]]) -> None:
                 await asyncio.sleep(1)
             if answer.is_error:
                 log.error("a starter model does not answer", path=path, cause=answer.json()["detail"])
-    gc.freeze()  # Or every full collection walks the libraries' objects, and stalls a request.
-    gc.set_threshold(700)  # Python's default: the command line's rare collections would let memory creep.
+    gc.freeze()  # Otherwise each full garbage collection visits every library object.
+    gc.set_threshold(700)  # Back to Python's default, as rare collections would let memory grow.
     app.state.warm = True
     log.info("ready")
 

@@ -54,7 +54,7 @@ def _start(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit codes: 0 success, 1 bad data, 2 bad usage, 130 interrupted."""
-    # Walking the objects of the libraries, as they load and again at exit, is a fifth of a short command.
+    # Garbage collection while libraries load, and again at exit, would take a fifth of a short command.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     try:

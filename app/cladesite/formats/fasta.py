@@ -15,7 +15,7 @@ RECORD_LIMIT = 4 * 2**30
 _CHUNK = 2**20
 WHITE_SPACE = b" \t\n\r\v\f"
 _TITLE = re.compile(r">[ \t]*(\S*)(.*)")
-"""Not only at the start of a line, so that files joined without a final line end read right."""
+"""Matches in mid-line too, where `cat` has joined a file that lacked its last line end."""
 _BASES = b"ACGTUNXacgtunx"
 _AMBIGUITY_CODES = b"RYSWKMBDHVryswkmbdhv"
 _NOT_DNA = re.compile(b"[^%s]" % (_BASES + _AMBIGUITY_CODES))

@@ -44,7 +44,7 @@ def name_of(path: Path) -> str:
 
 
 class _Metered(io.RawIOBase):
-    """Counts what is read. It has no name, so xopen goes by content and never by suffix."""
+    """Counts what is read. It hides the file's name, so xopen tells the compression from the content."""
 
     def __init__(self, stream: IO[bytes], source: str, report: Callable[[], None] = lambda: None) -> None:
         self._stream, self._source, self._report = stream, source, report

@@ -25,7 +25,7 @@ Result = TypeVar("Result")
 
 
 class JobRunner:
-    """If a worker that was taken for dead carries on, two run one job. The first to end it stores it."""
+    """A worker that only seemed dead may still be running the job too. The first result is the one kept."""
 
     def __init__(self, workspace: Workspace, job_id: str, stopping: threading.Event) -> None:
         self._workspace = workspace
@@ -133,7 +133,7 @@ class JobRunner:
         return ending.verdict == "succeeded"
 
     def _patiently(self, change: Callable[[Connection], Result]) -> Result:
-        """Waits out a database that is away or full, so that finished work is not lost."""
+        """Retries while the database is unreachable or full, so that finished work is not lost."""
         while True:
             try:
                 with self._workspace.database.writing() as connection:

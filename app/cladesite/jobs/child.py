@@ -1,4 +1,4 @@
-"""A job's own process. It changes no record: its worker stores the result, or nothing."""
+"""The process in which a job runs. It writes nothing to the database; its worker stores the result."""
 
 import os
 import shutil
@@ -23,7 +23,7 @@ from cladesite.services.workspace import Workspace
 
 
 def main() -> None:
-    # Ctrl-C and a service manager signal the whole family; the worker then ends this process itself.
+    # Ctrl-C and a service manager signal child processes too; only the worker should end this one.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
     reports = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
@@ -37,7 +37,7 @@ def main() -> None:
 
 
 def _leave_with_worker(scratch: Path) -> None:
-    """The pipe closes however the worker dies."""
+    """Exits when the worker dies, which always closes this process's standard input."""
     sys.stdin.buffer.read()
     shutil.rmtree(scratch, ignore_errors=True)
     os._exit(1)

@@ -1,4 +1,4 @@
-"""A worker's sign of life, and its watch on the others: DBOS itself does not notice a dead worker."""
+"""Each worker shows that it is alive, and looks for dead ones, which DBOS itself does not notice."""
 
 import socket
 import time
@@ -13,7 +13,7 @@ MISSED_BEATS = 5
 
 
 class Heartbeat:
-    """Silence is counted in this worker's own beats, so an outage of the database condemns nobody."""
+    """Another worker is dead once it misses several of this one's beats. A database outage misses none."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -38,7 +38,7 @@ class Heartbeat:
 
 
 def beats_here(database: Database, seconds: float) -> bool:
-    """Whether a worker on this host gives a sign of life within the time."""
+    """Whether a worker on this host records a heartbeat within the time."""
 
     def local_beats() -> set[tuple[str, int]]:
         with database.reading() as connection:

@@ -1,4 +1,4 @@
-"""A worker's hold on a job's process."""
+"""Starts a job's process, reads its reports, and ends it."""
 
 import signal
 import subprocess

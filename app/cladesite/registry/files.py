@@ -64,7 +64,7 @@ def discard(connection: Connection, file_id: str) -> None:
 
 
 def discarded(connection: Connection) -> list[str]:
-    """The files that are due to go, and that no unfinished job needs."""
+    """The deleted and abandoned files that no unfinished job needs."""
     held = exists().where(holds.c.file_id == files.c.id)
     return list(connection.scalars(select(files.c.id).where(files.c.discard_after <= now(), ~held)))
 

@@ -103,7 +103,7 @@ def hold_files(connection: Connection, job_id: str, file_ids: Iterable[str]) -> 
 
 
 def hold_model(connection: Connection, job_id: str, reference: str) -> None:
-    """Fix what a reference means for this job, whatever is trained, moved or deleted later."""
+    """Pin the job to the version that the reference names now, whatever is trained or deleted later."""
     version = versions.resolve(connection, reference)
     connection.execute(insert(holds).values(job_id=job_id, reference=reference, version_id=version.id))
 

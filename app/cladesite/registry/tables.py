@@ -47,7 +47,7 @@ metadata = MetaData(
     }
 )
 
-# A name outlives its versions, so that a deleted version's number is never given out again.
+# A model's row stays when its versions are deleted, so that their numbers are never used again.
 models = Table(
     "models",
     metadata,

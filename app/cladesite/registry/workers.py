@@ -1,4 +1,4 @@
-"""Which workers are alive. Each counts its beats, so no two clocks need agree."""
+"""Which workers are alive. Heartbeats are counted, not timed, so the machines' clocks need not agree."""
 
 from sqlalchemy import Connection, delete, insert, select, update
 

@@ -127,7 +127,7 @@ class Models:
             return self._loaded.get(version.checksum)
 
     def _resolve_despite_outage(self, reference: str) -> Version:
-        """While the database is away a reference keeps its meaning, and is tried again each second."""
+        """During a database outage, uses the version last found, and asks again at most once a second."""
         with self._cache_lock:
             if version := self._in_outage.get(reference):
                 return version

@@ -19,7 +19,7 @@ _POINTS_AT_A_TIME = 2**16
 
 
 def write_bigwig(batches: Iterable[ScanBatch], stream: BinaryIO) -> None:
-    """The format wants every length first and a file to seek in, so the points wait on disk."""
+    """The library needs every sequence's length first, so the sites are kept in a temporary file."""
     try:
         import pybigtools
     except ImportError:

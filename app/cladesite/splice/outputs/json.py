@@ -1,4 +1,4 @@
-"""Results as JSON, written by the same kernel as the tables, so that both give the same digits."""
+"""A scan's results as JSON, with the same digits as the tables."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
