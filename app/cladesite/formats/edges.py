@@ -14,6 +14,7 @@ from cladesite.errors import DataError
 from cladesite.formats.tables import Table, stream_table
 from cladesite.formats.tables.cells import is_missing, spelling_key, to_number
 from cladesite.formats.tables.limits import check_size
+from cladesite.formats.tables.notes import counted
 from cladesite.formats.tables.numbers import looks_numeric
 from cladesite.formats.tables.rows import Row, first_rows
 
@@ -88,16 +89,11 @@ def _collect(rows: Iterator[Row], columns: _Columns, table: Table) -> Edges:
         unweighted += bool(weight) and math.isnan(number)
         if location:
             locations[second] = location
-    if unnamed:
-        table.notes.append(f"{table.source}: rows that lack a gene name, left out: {unnamed:,}.")
-    if unweighted:
-        table.notes.append(f"{table.source}: weights that are no number, read as missing: {unweighted:,}.")
+    table.notes += counted(f"{table.source}: rows that lack a gene name, left out", unnamed)
+    table.notes += counted(f"{table.source}: weights that are no number, read as missing", unweighted)
     scaled = np.array(weights, np.float32)
-    if (
-        columns.weight is not None
-        and table.names[columns.weight] == table.find(_WEIGHTS[0])
-        and (scaled > 1).any()
-    ):
+    is_strings_score = columns.weight is not None and table.names[columns.weight] == table.find(_WEIGHTS[0])
+    if is_strings_score and (scaled > 1).any():
         scaled /= _STRING_SCALE
     pairs = np.array(ends, np.int32).reshape(-1, 2)
     return Edges(list(names), list(type_names), pairs, np.array(types, np.int32), scaled, locations)
@@ -117,14 +113,10 @@ def _find_columns(table: Table, sample: list[Row], is_known: Callable[[str], boo
     elif len(values) <= 4:
         others = [place for place in range(len(values)) if place not in (first, second, named(_LOCATIONS))]
         filled = {place: [cell for cell in values[place] if not is_missing(cell)] for place in others}
-        numeric = [
-            place for place in others if 2 * sum(map(looks_numeric, filled[place])) > len(filled[place])
-        ]
-        words = [place for place in others if place not in numeric and len(filled[place]) <= _MOST_TYPES]
-        kind, weight = (
-            (next(iter(words), None) if kind is None else kind),
-            weight or next(iter(numeric), None),
-        )
+        numeric = [at for at in others if 2 * sum(map(looks_numeric, filled[at])) > len(filled[at])]
+        words = [at for at in others if at not in numeric and len(filled[at]) <= _MOST_TYPES]
+        kind = next(iter(words), None) if kind is None else kind
+        weight = weight or next(iter(numeric), None)
     return _Columns(first, second, kind, weight, named(_LOCATIONS))
 
 

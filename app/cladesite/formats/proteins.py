@@ -5,12 +5,13 @@ import string
 from itertools import islice
 from pathlib import Path
 
-from cladesite.errors import DataError, listing
+from cladesite.errors import DataError
 from cladesite.formats.fasta import read_fasta
 from cladesite.formats.opening import name_of, open_text
 from cladesite.formats.tables import Table
 from cladesite.formats.tables.cells import is_missing, spelling_key, tidy
 from cladesite.formats.tables.limits import check_size
+from cladesite.formats.tables.notes import counted
 
 ID, HEADER, SEQUENCE = "id", "header", "sequence"
 """The columns that every FASTA has: the title's first word, its second, and the letters."""
@@ -82,7 +83,7 @@ def faults_notes(source: str, faults: list[tuple[str, str]], any_sound: bool) ->
     described = [f"{name[:80]} {fault}" for name, fault in faults]
     if faults and not any_sound:
         raise DataError(f"{source}: sequence {described[0]}.")
-    return [f"{source}: sequences left out: {len(faults):,} ({listing(described, 5)})."] if faults else []
+    return counted(f"{source}: sequences left out", described, 5)
 
 
 def is_fasta(path: Path) -> bool:

@@ -57,10 +57,8 @@ def _fit_combiner(
             continue
         features = upper_features(plan, name, [outputs[source][rows] for source in sources])
         examples, learner = Examples.of(features, targets[rows], plan.seed), _learner(plan, generalizer)
-        predictors[name], outputs[name][rows] = (
-            learner(examples),
-            _cross_fitted(learner, examples, folds[rows]),
-        )
+        predictors[name] = learner(examples)
+        outputs[name][rows] = _cross_fitted(learner, examples, folds[rows])
     return Combiner(views, predictors), outputs
 
 

@@ -10,18 +10,10 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from cladesite.stacking import plan
 from cladesite.stacking.catalogue import GENERALIZERS, LEARNERS
 from cladesite.stacking.fitting import fit_stack
-from cladesite.stacking.plan import (
-    TABLE_LEARNERS,
-    GeneralizerName,
-    LearnerName,
-    Level1Input,
-    Plan,
-    PlannedMember,
-    Sampling,
-    Split,
-)
+from cladesite.stacking.plan import GeneralizerName, LearnerName, Plan, PlannedMember
 from cladesite.stacking.report import describe_members
 from cladesite.stacking.scaling import Scaler
 from cladesite.stacking.views import View, Views
@@ -38,12 +30,12 @@ class StackedClassifier(ClassifierMixin, BaseEstimator):
 
     def __init__(
         self,
-        learners: Sequence[LearnerName] = TABLE_LEARNERS,
+        learners: Sequence[LearnerName] = plan.TABLE_LEARNERS,
         levels: Sequence[Sequence[GeneralizerName]] = (("convex",),),
-        split: Split = "folds",
+        split: plan.Split = "folds",
         folds: int = 5,
-        sampling: Sampling = "random",
-        level1_input: Level1Input = "probabilities",
+        sampling: plan.Sampling = "random",
+        level1_input: plan.Level1Input = "probabilities",
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -86,15 +78,10 @@ class StackedClassifier(ClassifierMixin, BaseEstimator):
         _check_names(self.learners, LEARNERS)
         for level in self.levels:
             _check_names(level, GENERALIZERS)
-        return Plan(
-            tuple(PlannedMember(learner, (_VIEW,)) for learner in self.learners),
-            tuple(map(tuple, self.levels)),
-            self.split,
-            self.folds,
-            self.sampling,
-            self.level1_input,
-            seed=int(check_random_state(self.random_state).randint(2**31)),
-        )
+        members = tuple(PlannedMember(learner, (_VIEW,)) for learner in self.learners)
+        seed = int(check_random_state(self.random_state).randint(2**31))
+        levels = tuple(map(tuple, self.levels))
+        return Plan(members, levels, self.split, self.folds, self.sampling, self.level1_input, seed=seed)
 
 
 def _check_names(names: Sequence[str], known: Collection[str]) -> None:

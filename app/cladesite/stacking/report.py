@@ -29,23 +29,14 @@ def describe_members(
         parents |= dict.fromkeys(inputs, name)
         if (own := member_weights(fullest.predictors[name])) is not None:
             weights |= zip(inputs, own.astype(float).round(4).tolist(), strict=True)
-    members = [
-        Member(
-            member.name,
-            "level0",
-            details={
-                "learner": member.learner,
-                "views": member.views,
-                "features": len(stack.members[member.name].columns),
-            },
-        )
-        for member in stack.plan.members
-    ] + [
-        Member(
-            name, "level1", details={"learner": learner} | ({"solver": "osqp"} if learner == "convex" else {})
-        )
-        for name, learner, _ in generalizers
-    ]
+    members = []
+    for each in stack.plan.members:
+        width = len(stack.members[each.name].columns)
+        details = {"learner": each.learner, "views": each.views, "features": width}
+        members.append(Member(each.name, "level0", details=details))
+    for name, learner, _ in generalizers:
+        solver = {"solver": "osqp"} if learner == "convex" else {}
+        members.append(Member(name, "level1", details={"learner": learner} | solver))
     for member in members:
         member.parent, member.metrics = parents.get(member.name), metrics(member.name)
         member.details["weight"] = weights.get(member.name)

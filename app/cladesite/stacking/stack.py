@@ -22,17 +22,8 @@ STACK = "stack"
 Outputs = dict[str, np.ndarray]
 """(rows, classes) probabilities by member name."""
 _CHUNK_ROWS = 1024
-_PLAN_KEYS = (
-    "members",
-    "levels",
-    "split",
-    "folds",
-    "sampling",
-    "level1_input",
-    "calibrate",
-    "multi_label",
-    "seed",
-)
+_PLAN_KEYS = ["members", "levels", "split", "folds", "sampling", "level1_input"]
+_PLAN_KEYS += ["calibrate", "multi_label", "seed"]
 
 
 @dataclass
@@ -160,18 +151,13 @@ class Stack:
         for name, member in self.members.items():
             arrays |= {f"columns/{name}": member.columns, f"scales/{name}": member.scales}
         planned = [{"learner": learner, "views": views} for learner, views in self.plan.members]
-        structure = {
-            "plan": by_key(_PLAN_KEYS, self.plan) | {"members": planned},
-            "members": {name: store(name, member.predictor) for name, member in self.members.items()},
-            "combiners": [
-                {
-                    "views": combiner.views,
-                    "predictors": {n: store(f"{place}/{n}", p) for n, p in combiner.predictors.items()},
-                }
-                for place, combiner in enumerate(self.combiners)
-            ],
-        }
-        return structure, arrays
+        members = {name: store(name, member.predictor) for name, member in self.members.items()}
+        combiners = []
+        for place, combiner in enumerate(self.combiners):
+            kinds = {name: store(f"{place}/{name}", each) for name, each in combiner.predictors.items()}
+            combiners.append({"views": combiner.views, "predictors": kinds})
+        plan = by_key(_PLAN_KEYS, self.plan) | {"members": planned}
+        return {"plan": plan, "members": members, "combiners": combiners}, arrays
 
     @classmethod
     def from_stored(

@@ -12,9 +12,11 @@ from cladesite.formats.opening import name_of, read_text
 from cladesite.formats.tables.cells import is_missing, spelling_key, tidy
 from cladesite.formats.tables.header import find_header
 from cladesite.formats.tables.limits import check_size
+from cladesite.formats.tables.notes import counted
 from cladesite.formats.tables.numbers import plain_numbers
 from cladesite.formats.tables.rows import SAMPLE_ROWS, Row, first_rows, past_titles, read_rows, usual_width
 
+Layouts = Sequence[Sequence[str]]
 _CELLS_AT_ONCE = 100_000
 _TOTALS = ("total", "totals", "grandtotal", "sum")
 _C45_DECLARATION = re.compile(r"^([^:|\r\n]+):", re.MULTILINE)
@@ -65,7 +67,7 @@ def read_table(
     path: Path,
     names: Sequence[str] = (),
     expected: Collection[str] = (),
-    layouts: Sequence[Sequence[str]] = (),
+    layouts: Layouts = (),
     most_rows: int | None = None,
 ) -> Table:
     """Read a table, or just its first `most_rows` rows.
@@ -101,10 +103,7 @@ def read_table(
 
 
 def stream_table(
-    path: Path,
-    names: Sequence[str] = (),
-    expected: Collection[str] = (),
-    layouts: Sequence[Sequence[str]] = (),
+    path: Path, names: Sequence[str] = (), expected: Collection[str] = (), layouts: Layouts = ()
 ) -> tuple[Table, Iterator[Row]]:
     """A table with names and no rows, and its rows one by one with their cells as written."""
     source = name_of(path)
@@ -121,8 +120,7 @@ def stream_table(
     supplied = next((each for each in [names, *layouts] if _spans(each, past_titles(sample))), None)
     header = find_header(sample, expected, has_names=bool(names or supplied))
     body = sample[header.first_data_row :]
-    if header.title_rows:
-        notes.append(f"{source}: title or comment lines above the table, left out: {header.title_rows}.")
+    notes += counted(f"{source}: title or comment lines above the table, left out", header.title_rows)
     if header.first_data_row - header.title_rows == 2:
         notes.append(f"{source}: line {sample[header.first_data_row - 1].line} is a second header row.")
     if names and not header.names and supplied is not names:
@@ -167,7 +165,7 @@ def _distinct(names: Sequence[str]) -> list[str]:
 def _even_rows(rows: Iterator[Row], table: Table) -> Iterator[Row]:
     """Spreadsheets drop or add empty cells at a row's end; any other difference in width is a fault."""
     width = len(table.names)
-    short: list[int] = []
+    short: list[str] = []
     comments = blanks = 0
     for row in rows:
         if is_missing(row.cells[0]) and all(map(is_missing, row.cells)):
@@ -182,16 +180,8 @@ def _even_rows(rows: Iterator[Row], table: Table) -> Iterator[Row]:
                 "Put quotation marks around a cell that holds the separator, and ? in an empty one."
             )
         else:
-            short += [row.line] * (len(row.cells) < width)
+            short += [f"line {row.line}"] * (len(row.cells) < width)
             yield Row(row.line, row.cells[:width] + [""] * (width - len(row.cells)))
-    if comments:
-        table.notes.append(f"{table.source}: comment lines, left out: {comments:,}.")
-    if blanks:
-        table.notes.append(
-            f"{table.source}: rows of nothing but dashes or missing values, left out: {blanks:,}."
-        )
-    if short:
-        table.notes.append(
-            f"{table.source}: rows with fewer than {width} cells, whose last columns count as empty: "
-            f"{len(short):,} (line {listing(short, 3)})."
-        )
+    table.notes += counted(f"{table.source}: comment lines, left out", comments)
+    table.notes += counted(f"{table.source}: rows of nothing but dashes or missing values, left out", blanks)
+    table.notes += counted(f"{table.source}: rows of under {width} cells, read as empty at the end", short)

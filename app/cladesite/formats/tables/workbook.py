@@ -1,6 +1,7 @@
 """One sheet of an Excel workbook, as text."""
 
 import io
+import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache, reduce
 from pathlib import Path
@@ -15,6 +16,7 @@ from cladesite.formats.tables.limits import check_size, current_limits
 
 ZIP_START = b"PK\x03\x04"
 WORKBOOK_STARTS = (ZIP_START, b"\xd0\xcf\x11\xe0")
+_XML_PART = re.compile(r"\.(xml|rels)$|sheets/", re.IGNORECASE)
 _SMALL_SHEET, _EMPTIEST = 1_000_000, 100
 """In a sheet that spans over a million cells, at least one in a hundred must have a value."""
 
@@ -27,7 +29,7 @@ def sheet_rows(path: Path, expected: Collection[str], notes: list[str]) -> Itera
     sheets, cells = {}, 0
     try:
         if content.startswith(ZIP_START):
-            _Survey(source).check(ZipFile(io.BytesIO(content)))
+            _check_extent(ZipFile(io.BytesIO(content)), source)
         book = fastexcel.read_excel(content)
         for name in book.sheet_names:
             sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
@@ -56,68 +58,58 @@ def _column_number(letters: str) -> int:
     return reduce(lambda number, letter: 26 * number + ord(letter) - 64, letters.upper(), 0)
 
 
-class _Survey:
+def _check_extent(book: ZipFile, source: str) -> None:
     """Measures an .xlsx file before it is read.
 
     The reader lays out the whole rectangle around a sheet's values, and copies a shared text into each cell
     that uses it. It ends the process when that takes more memory than there is.
     """
+    if "xl/workbook.xml" not in map(str.lower, book.namelist()):
+        raise DataError(f"{source} is a zip archive, but no .xlsx workbook. Save it as .xlsx or CSV.")
+    parts = [part for part in book.infolist() if part.file_size and _XML_PART.search(part.filename)]
+    cells, size = 0, sum(part.file_size for part in parts)
+    check_size(source, bytes=size)
+    text_starts: list[int] = []
+    # The shared texts come first, as the sheets refer to them.
+    for part in sorted(parts, key=lambda part: "sharedstrings" not in part.filename.lower()):
+        with book.open(part) as stream:
+            spanned, copied = _measure(stream, text_starts, source)
+        check_size(source, cells=(cells := cells + spanned), bytes=(size := size + copied))
 
-    def __init__(self, source: str) -> None:
-        self.source = source
-        self.cells = self.letters = 0
-        self.text_starts: list[int] = []
 
-    def check(self, book: ZipFile) -> None:
-        if "xl/workbook.xml" not in map(str.lower, book.namelist()):
-            raise DataError(f"{self.source} is a zip file, but no .xlsx workbook. Save it as .xlsx or CSV.")
-        # The shared texts come first, as the sheets refer to them.
-        for part in sorted(book.infolist(), key=lambda part: "sharedstrings" not in part.filename.lower()):
-            if part.filename.lower().endswith((".xml", ".rels")) or "sheets/" in part.filename.lower():
-                self.letters += part.file_size
-                check_size(self.source, bytes=self.letters)
-                if part.file_size:
-                    with book.open(part) as stream:
-                        self._measure(stream)
+def _measure(stream: IO[bytes], text_starts: list[int], source: str) -> tuple[int, int]:
+    """The cells that a sheet spans, and the bytes of shared text in them. Adds to `text_starts`."""
+    parser, texts = expat.ParserCreate(), len(text_starts)
+    row = column = height = width = filled = copied = 0
+    address, farthest, shared = "", "", False
 
-    def _measure(self, stream: IO[bytes]) -> None:
-        parser, starts = expat.ParserCreate(), self.text_starts
-        row = column = height = width = filled = 0
-        address = farthest = ""
-        shared = False
+    def count_text(number: str) -> None:
+        nonlocal copied
+        parser.CharacterDataHandler = None
+        if number.isdecimal() and int(number) + 1 < len(text_starts):
+            copied += text_starts[int(number) + 1] - text_starts[int(number)]
 
-        def count_text(number: str) -> None:
-            parser.CharacterDataHandler = None
-            if number.isdecimal() and int(number) + 1 < len(starts):
-                self.letters += starts[int(number) + 1] - starts[int(number)]
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal row, column, height, width, filled, address, farthest, shared
+        tag = tag.rpartition(":")[2]
+        if tag == "c" and row:
+            address, shared = attributes.get("r", ""), attributes.get("t") == "s"
+            letters = address.rstrip("0123456789")
+            column = _column_number(letters[:8]) if letters else column + 1
+            row = max(1, int(address[len(letters) :] or row))
+        elif tag in ("v", "is") and row:
+            filled += 1
+            if row > height or column > width:
+                height, width, farthest = max(row, height), max(column, width), address
+            parser.CharacterDataHandler = count_text if shared else None
+        elif tag == "row":
+            row, column = max(1, int(attributes.get("r", row + 1))), 0
+        elif tag == "si":
+            text_starts.append(parser.CurrentByteIndex)
 
-        def start(tag: str, attributes: dict[str, str]) -> None:
-            nonlocal row, column, height, width, filled, address, farthest, shared
-            tag = tag.rpartition(":")[2]
-            if tag == "c" and row:
-                address, shared = attributes.get("r", ""), attributes.get("t") == "s"
-                letters = address.rstrip("0123456789")
-                column = _column_number(letters[:8]) if letters else column + 1
-                row = max(1, int(address[len(letters) :] or row))
-            elif tag in ("v", "is") and row:
-                filled += 1
-                if row > height or column > width:
-                    height, width, farthest = max(row, height), max(column, width), address
-                if shared:
-                    parser.CharacterDataHandler = count_text
-            elif tag == "row":
-                row, column = max(1, int(attributes.get("r", row + 1))), 0
-            elif tag == "si":
-                starts.append(parser.CurrentByteIndex)
-
-        texts = len(starts)
-        parser.StartElementHandler = start
-        parser.ParseFile(stream)
-        starts += [parser.CurrentByteIndex] * (len(starts) > texts)
-        if height * width > max(_SMALL_SHEET, _EMPTIEST * filled):
-            raise DataError(
-                f"{self.source} has a stray value in cell {farthest or 'at its end'}, far from the table. "
-                "Delete it, or copy the table to a new workbook."
-            )
-        self.cells += height * width
-        check_size(self.source, cells=self.cells, bytes=self.letters)
+    parser.StartElementHandler = start
+    parser.ParseFile(stream)
+    text_starts += [parser.CurrentByteIndex] * (len(text_starts) > texts)
+    if height * width > max(_SMALL_SHEET, _EMPTIEST * filled):
+        raise DataError(f"{source} has a stray value in cell {farthest}, far from the table. Delete it.")
+    return height * width, copied

@@ -49,10 +49,9 @@ def load_dataset(sources: Sources, trained: Layout | None = None, labelled: bool
     table = table if fasta else without_decoys(table, layout.id)
     group = table.resolve(sources.group) if sources.group else None
     spoken_for = {layout.id, layout.sequence, group, *layout.labels, *select(table, sources.ignore)}
+    spoken_for.add(proteins.HEADER if fasta else None)
     chosen = select(table, sources.features) or table.names
-    attributes = [
-        name for name in chosen if name not in spoken_for and not (fasta and name == proteins.HEADER)
-    ]
+    attributes = [name for name in chosen if name not in spoken_for]
     if layout.sequence not in chosen and not fasta:
         layout.sequence = None
     rows = record_rows(table, layout.id, layout.sequence, attributes, trained.measurements)
@@ -107,17 +106,14 @@ def _records(
 ) -> list[Record]:
     by_name = dict(zip(table.names, table.columns, strict=True))
 
-    def distinct(name: str | None, rows: list[int]) -> list[str]:
-        column = by_name[name] if name else None
-        return list(dict.fromkeys(filter(None, map(column.__getitem__, rows)))) if column else []
+    def distinct(column: str | None, rows: list[int]) -> list[str]:
+        return list(dict.fromkeys(filter(None, map(by_name[column].__getitem__, rows)))) if column else []
 
     records = []
     for name, rows in rows_by_record:
         record = Record(name, {column: cells for column in attributes if (cells := distinct(column, rows))})
-        record.sequence, record.sequence_fault = clean_protein(
-            next(iter(distinct(sequence_column, rows)), "")
-        )
+        sequence, group = (next(iter(distinct(each, rows)), "") for each in (sequence_column, group_column))
+        (record.sequence, record.sequence_fault), record.group = clean_protein(sequence), spelling_key(group)
         record.labels = most_stated_first([label for row in rows for label in labels[row]]) if labels else []
-        record.group = spelling_key(next(iter(distinct(group_column, rows)), ""))
         records.append(record)
     return records

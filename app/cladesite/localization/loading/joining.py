@@ -9,6 +9,7 @@ from cladesite.formats import proteins
 from cladesite.formats.edges import Edges, read_edges
 from cladesite.formats.proteins import other_names, read_protein_table
 from cladesite.formats.tables import Table, read_table
+from cladesite.formats.tables.notes import counted
 from cladesite.localization.loading.columns import is_naming
 from cladesite.localization.loading.labels import most_stated_first, row_labels
 from cladesite.localization.loading.names import Finder, aliases
@@ -50,14 +51,11 @@ def join_sequences(dataset: Dataset, path: Path, names: Names) -> None:
             f"No sequence in {table.source} ({listing(titles, 3)}) is named like a record of "
             f"{dataset.source} ({listing(names, 3)})."
         )
-    dataset.records = [
-        replace(r, sequence=sequences[found[r.id]], sequence_fault="") if r.id in found else r
-        for r in dataset.records
-    ]
-    if lacking := [record.id for record in dataset.records if not record.sequence]:
-        dataset.notes.append(
-            f"Records with no sequence in {table.source}: {len(lacking):,} ({listing(lacking, 3)})."
-        )
+    for record in dataset.records:
+        if record.id in found:
+            record.sequence, record.sequence_fault = sequences[found[record.id]], ""
+    lacking = [record.id for record in dataset.records if not record.sequence]
+    dataset.notes += counted(f"Records with no sequence in {table.source}", lacking)
 
 
 def read_record_edges(path: Path, names: Names, notes: list[str]) -> Edges:
@@ -90,8 +88,5 @@ def join_key(dataset: Dataset, path: Path, names: Names) -> None:
         stated[match] += labels
     for record in dataset.records:
         record.labels = most_stated_first(stated[record.id])
-    dataset.notes += table.notes
-    if strangers := [name for name, match in zip(table[ids], matches, strict=True) if not match]:
-        dataset.notes.append(
-            f"Ids in {table.source} that name no record: {len(strangers):,} ({listing(strangers, 3)})."
-        )
+    strangers = [name for name, match in zip(table[ids], matches, strict=True) if not match]
+    dataset.notes += table.notes + counted(f"Ids in {table.source} that name no record", strangers)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 
-from cladesite.errors import DataError, listing
+from cladesite.errors import DataError
 from cladesite.formats.tables import Table
 from cladesite.formats.tables.cells import spelling_key, to_number, to_truth
+from cladesite.formats.tables.notes import counted
 from cladesite.localization.loading.attributes import Attribute, is_serial
 
 RecordRows = list[tuple[str, list[int]]]
@@ -27,12 +28,8 @@ def without_decoys(table: Table, id_column: str | None) -> Table:
         return table
     if not any(real):
         raise DataError(f"{table.source} holds only rows that are marked as decoys or contaminants.")
-    gone = [
-        name or f"line {line}" for name, line, kept in zip(ids, table.lines, real, strict=True) if not kept
-    ]
-    table.notes.append(
-        f"{table.source}: decoys and contaminants, left out: {len(gone):,} ({listing(gone, 3)})."
-    )
+    gone = [ids[row] or f"line {line}" for row, line in enumerate(table.lines) if not real[row]]
+    table.notes += counted(f"{table.source}: decoys and contaminants, left out", gone)
     columns = [list(compress(column, real)) for column in table.columns]
     return replace(table, columns=columns, lines=list(compress(table.lines, real)))
 
@@ -54,8 +51,8 @@ def record_rows(
         by_id[name or f"line {line}"].append(row)
     if not id_column:
         table.notes.append(f"{table.source}: no column names the records, so each row is one (see --id).")
-    elif blanks := ids.count(""):
-        table.notes.append(f"{table.source}: rows with no {id_column}, named by their line: {blanks:,}.")
+    else:
+        table.notes += counted(f"{table.source}: rows with no {id_column}, named by line", ids.count(""))
     if len(by_id) == len(table):
         return list(by_id.items())
     if measured is None:
@@ -63,14 +60,11 @@ def record_rows(
     columns = [table[name] for name in [*measured, *filter(None, [sequence])] if table.find(name)]
     records = [(name, part) for name, rows in by_id.items() for part in _agreeing(rows, columns)]
     if len(records) < len(table):
-        table.notes.append(
-            f"{table.source}: {len(table):,} rows make {len(records):,} records, by column {id_column}."
-        )
-    if shared := [name for name, count in Counter(name for name, _ in records).items() if count > 1]:
-        table.notes.append(
-            f"{table.source}: ids whose rows hold different measurements or sequences, and so stay "
-            f"separate records: {len(shared):,} ({listing(shared, 3)})."
-        )
+        merged = f"{len(table):,} rows make {len(records):,} records, by column {id_column}"
+        table.notes.append(f"{table.source}: {merged}.")
+    shared = [name for name, count in Counter(name for name, _ in records).items() if count > 1]
+    heading = "ids whose rows hold different measurements or sequences, and so stay separate records"
+    table.notes += counted(f"{table.source}: {heading}", shared)
     return sorted(records, key=lambda record: record[1][0])
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from cladesite.errors import DataError, UsageError, listing, near_names
 from cladesite.evaluation.classes import hits, summarise
 from cladesite.evaluation.paired import contrast
+from cladesite.formats.tables.notes import counted
 from cladesite.localization.model import LocalizationModel
 from cladesite.localization.records import Dataset
 from cladesite.localization.settings import LocalizationSettings
@@ -73,18 +74,16 @@ def evaluate(model: LocalizationModel, dataset: Dataset, progress: Progress = si
             "Give the answers with --label or --key, and other spellings with --label-map."
         )
     notes, limited = list(dataset.notes), bool(model.parameters["classes"])
-    if unlabelled := len(dataset.records) - len(records):
-        notes.append(f"Unlabelled records, left out: {unlabelled:,}.")
-    if not model.multi_label and (conflicts := sum(len(record.labels) > 1 for record in records)):
-        notes.append(f"Records with conflicting labels, judged by the first: {conflicts:,}.")
+    notes += counted("Unlabelled records, left out", len(dataset.records) - len(records))
+    conflicts = 0 if model.multi_label else sum(len(record.labels) > 1 for record in records)
+    notes += counted("Records with conflicting labels, judged by the first", conflicts)
     if others := [record.labels[0] for record in compress(records, ~known)]:
         fate = "left out" if limited else "counted as wrong"
         notes.append(f"Records of other classes, {fate}: {len(others):,} ({listing(dict.fromkeys(others))}).")
     judged = known | (not limited)
     answers = model.predict(list(compress(records, judged)), progress, every_member=True)
-    return Assessment(
-        model.classes, targets[judged], answers.outputs, model.multi_label, notes + answers.notes
-    )
+    notes += answers.notes
+    return Assessment(model.classes, targets[judged], answers.outputs, model.multi_label, notes)
 
 
 def cross_validate(
@@ -112,9 +111,7 @@ def cross_validate(
     for (method, held), share in in_portions(runs, progress):
         training = replace(dataset, records=[*compress(records, ~held), *unlabelled])
         model = train_localization(training, replace(methods[method], classes=()), threads, share)
-        predictions = model.with_edges(dataset.edges).predict(
-            list(compress(records, held)), every_member=True
-        )
+        predictions = model.with_edges(dataset.edges).predict([*compress(records, held)], every_member=True)
         places = np.ix_(held, [classes.index(name) for name in model.classes])
         for member, output in predictions.outputs.items():
             name = f"{method}/{member}" if len(methods) > 1 else member

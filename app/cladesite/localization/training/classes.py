@@ -8,6 +8,7 @@ import numpy as np
 
 from cladesite.errors import DataError, listing, near_names
 from cladesite.formats.tables.cells import spelling_key
+from cladesite.formats.tables.notes import counted
 from cladesite.localization.loading.lists import usual_spellings
 from cladesite.localization.records import Dataset, Record
 
@@ -28,25 +29,22 @@ def labelled_records(
 ) -> Labelled:
     """The records to learn from. Labels that differ only in case or spacing are one class."""
     records = [record for record in dataset.records if record.labels]
-    if unlabelled := [record for record in dataset.records if not record.labels]:
-        notes.append(f"Unlabelled records, which `localize` can predict: {len(unlabelled):,}.")
+    unlabelled = [record for record in dataset.records if not record.labels]
+    notes += counted("Unlabelled records, which `localize` can predict", len(unlabelled))
     spellings = usual_spellings(label for record in records for label in record.labels)
     respelt = {label for record in records for label in record.labels} - set(spellings.values())
     if respelt:
         pairs = (f"{label!r} as {spellings[spelling_key(label)]!r}" for label in sorted(respelt))
         notes.append(f"Labels that differ only in case or spacing were joined: {listing(pairs)}.")
-    if missing := [name for name in wanted if spelling_key(name) not in spellings]:
-        raise DataError(
-            f"{dataset.source} has no class {missing[0]!r}. {near_names(missing[0], spellings.values())}"
-        )
+    for name in wanted:
+        if spelling_key(name) not in spellings:
+            raise DataError(f"{dataset.source} has no class {name!r}. {near_names(name, spellings.values())}")
     if not multi_label and (conflicts := [record.id for record in records if len(record.labels) > 1]):
         notes.append(
             f"Records with conflicting labels: {len(conflicts):,} ({listing(conflicts, 3)}). Each counts "
             "as the one stated most often, or first; --multi-label keeps them all."
         )
-    used = {
-        spelling_key(label) for record in records for label in record.labels[: None if multi_label else 1]
-    }
+    used = {spelling_key(label) for each in records for label in each.labels[: None if multi_label else 1]}
     keys = used & set(map(spelling_key, wanted)) if wanted else used
     classes = sorted((spellings[key] for key in keys), key=str.casefold)
     if len(classes) > MAX_CLASSES:
@@ -56,8 +54,7 @@ def labelled_records(
         )
     targets = target_matrix(records, classes, multi_label)
     kept = targets.sum(1) > 0
-    if not kept.all():
-        notes.append(f"Records of other classes, left out: {np.count_nonzero(~kept):,}.")
+    notes += counted("Records of other classes, left out", int(np.count_nonzero(~kept)))
     labelled = Labelled(list(compress(records, kept)), classes, targets[kept], unlabelled)
     _check_learnable(labelled, dataset.source, notes)
     return labelled
@@ -80,6 +77,4 @@ def _check_learnable(labelled: Labelled, source: str, notes: list[str]) -> None:
         )
     sizes = labelled.targets.sum(0)
     if rare := [name for name, size in zip(labelled.classes, sizes, strict=True) if size < 5]:
-        notes.append(
-            f"These classes have fewer than 5 records, and will seldom be predicted: {listing(rare)}."
-        )
+        notes.append(f"Classes with fewer than 5 records, which will seldom be predicted: {listing(rare)}.")

@@ -48,21 +48,10 @@ function stack(members) {
       show: (error) => decimal(error),
     },
   ];
-  const points = members.map(
-    ({
-      name,
-      metrics: {
-        accuracy,
-        accuracy_interval: [low, high],
-      },
-    }) => ({
-      row: memberName(name),
-      series: "accuracy",
-      value: accuracy,
-      low,
-      high,
-    }),
-  );
+  const points = members.map(({ name, metrics }) => {
+    const [low, high] = metrics.accuracy_interval;
+    return { row: memberName(name), series: "accuracy", value: metrics.accuracy, low, high };
+  });
   const about =
     "Each member is measured on the records that have its evidence, so compare those with equal counts.";
   const listing = table("Members of the stack", columns, members, { pageSize: 40 }).node;
