@@ -13,12 +13,12 @@ import numpy as np
 from benchmarks.common import SHARED
 from cladesite.formats.newick import read_newick
 from cladesite.splice import dna
-from cladesite.splice.batch import Candidates, pack
-from cladesite.splice.genome import Genome
+from cladesite.splice.features.batch import Candidates, pack
 from cladesite.splice.geometry import intron_to_the_right
+from cladesite.splice.grading.tally import Tally
 from cladesite.splice.loading import load_genome
-from cladesite.splice.scanner import Scanner
-from cladesite.splice.tally import Tally
+from cladesite.splice.loading.genome import Genome
+from cladesite.splice.scanning.scanner import Scanner
 
 SPLICE = SHARED / "data/splice"
 TREE = read_newick(SPLICE / "tree.nwk")

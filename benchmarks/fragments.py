@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from benchmarks.fixed_split import SPLICE, graded, intron_ends, scored_sites
-from cladesite.splice.genome import Genome, Intron
 from cladesite.splice.loading import load_genome
+from cladesite.splice.loading.genome import Genome, Intron
 from cladesite.splice.model import SpliceModel
 
 Stretch = tuple[int, int, int]

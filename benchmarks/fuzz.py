@@ -9,7 +9,7 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["cladesite.formats", "cladesite.splice.windows.table"]):
+with atheris.instrument_imports(include=["cladesite.formats", "cladesite.splice.training.windows.table"]):
     from benchmarks.parsers import PARSERS, parse
 
 

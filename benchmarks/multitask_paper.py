@@ -24,8 +24,8 @@ from cladesite.splice.svm.fitting import fit_site_svms
 from cladesite.splice.svm.kernel import SiteKernel
 from cladesite.splice.svm.models import SiteSvms
 from cladesite.splice.svm.settings import SvmSettings
-from cladesite.splice.windows import train_from_windows
-from cladesite.splice.windows.table import read_windows
+from cladesite.splice.training.windows import train_from_windows
+from cladesite.splice.training.windows.table import read_windows
 
 METHODS = ("plain", "union", "multikernel", "pairwise", "hierarchical")
 PAPER_TOY = (0.655, 0.673, 0.696, 0.693, 0.695)

@@ -14,7 +14,7 @@ from cladesite.formats.proteins import read_protein_table
 from cladesite.formats.similarity import read_similarity
 from cladesite.formats.tables import read_table
 from cladesite.formats.vcf import read_vcf
-from cladesite.splice.windows.table import read_windows
+from cladesite.splice.training.windows.table import read_windows
 
 PARSERS: dict[str, tuple[Callable[[Path], object], list[str]]] = {
     "fasta": (lambda path: deque(read_dna(path), 0), [">a one\nACGTN\nacgt\n>b\nGT\n"]),

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from benchmarks.fixed_split import intron_ends
-from cladesite.splice.batch import find_candidates, pack
 from cladesite.splice.dna import MINUS, PLUS
-from cladesite.splice.genome import Genome
+from cladesite.splice.features.batch import find_candidates, pack
 from cladesite.splice.geometry import BothStrands
+from cladesite.splice.loading.genome import Genome
 from cladesite.splice.svm.examples import SiteExamples
 from cladesite.splice.svm.kernel import SiteKernel
 

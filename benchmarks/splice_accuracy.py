@@ -11,10 +11,10 @@ import numpy as np
 from benchmarks.common import print_table
 from benchmarks.fixed_split import TREE, Figures, graded, parts
 from benchmarks.fragments import fragment_rows, intron_class_rows
-from cladesite.splice.genome import Genome
+from cladesite.splice.loading.genome import Genome
+from cladesite.splice.loading.sampling import spread_sample
 from cladesite.splice.model import SpliceModel
-from cladesite.splice.node_choice import choose_node
-from cladesite.splice.sampling import spread_sample
+from cladesite.splice.scanning.node_choice import choose_node
 from cladesite.splice.settings import SpliceSettings
 from cladesite.splice.svm.settings import SvmSettings
 from cladesite.splice.training import train_splice

@@ -20,8 +20,8 @@ from cladesite.settings import Settings
 from cladesite.splice.dna import KINDS, STRANDS
 from cladesite.splice.outputs.json import JsonLists
 from cladesite.splice.outputs.text import PROBABILITY_DECIMALS, probabilities, tsv_rows
-from cladesite.splice.scanner import Scanner
-from cladesite.splice.sites import ScanBatch
+from cladesite.splice.scanning.scanner import Scanner
+from cladesite.splice.scanning.sites import ScanBatch
 
 BASES = 10_000_000
 

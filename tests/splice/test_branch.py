@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from cladesite.splice import dna
-from cladesite.splice.branch import REACH, WIDTH, BranchPoint
-from cladesite.splice.explanation import explain
+from cladesite.splice.features.branch import REACH, WIDTH, BranchPoint
+from cladesite.splice.scanning.explanation import explain
 from cladesite.splice.stack.branch_points import BranchPoints
 from cladesite.splice.training import train_splice
 

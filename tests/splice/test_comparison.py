@@ -5,7 +5,7 @@ import pytest
 
 from cladesite.errors import DataError
 from cladesite.formats.newick import read_newick
-from cladesite.splice.comparison import compare_genomes
+from cladesite.splice.grading.comparison import compare_genomes
 from cladesite.splice.settings import SpliceSettings
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from cladesite.splice import dna
-from cladesite.splice.batch import find_candidates, pack
-from cladesite.splice.composition import count_composition
+from cladesite.splice.features.batch import find_candidates, pack
+from cladesite.splice.features.composition import count_composition
 from cladesite.splice.structure import content, features
 from cladesite.splice.structure.grammar import (
     ACCEPTORS,

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from cladesite.splice import dna
-from cladesite.splice.batch import find_candidates, pack
-from cladesite.splice.reading_frames import stop_codons
+from cladesite.splice.features.batch import find_candidates, pack
+from cladesite.splice.loading.reading_frames import stop_codons
 from cladesite.splice.structure import content, grammar
 from cladesite.splice.structure.codons import codon_mask, longest_orf
 from cladesite.splice.structure.gene_pass import GenePass

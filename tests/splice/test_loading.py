@@ -8,8 +8,8 @@ from cladesite.errors import DataError
 from cladesite.example.genomes import reverse_complement
 from cladesite.formats.annotation import gaps, read_annotation
 from cladesite.splice import dna
-from cladesite.splice.genome import Intron
 from cladesite.splice.loading import load_genome
+from cladesite.splice.loading.genome import Intron
 
 
 def rows(*lines):

@@ -8,11 +8,12 @@ import pytest
 from cladesite.errors import DataError, UsageError
 from cladesite.evaluation.calibration import sigmoid
 from cladesite.formats.fasta import read_dna
-from cladesite.splice import blocks, dna
-from cladesite.splice.explanation import explain
-from cladesite.splice.node_choice import choose_node
-from cladesite.splice.sampling import spread_sample
-from cladesite.splice.sites import Introns, Sites
+from cladesite.splice import dna
+from cladesite.splice.loading.sampling import spread_sample
+from cladesite.splice.scanning import blocks
+from cladesite.splice.scanning.explanation import explain
+from cladesite.splice.scanning.node_choice import choose_node
+from cladesite.splice.scanning.sites import Introns, Sites
 from cladesite.splice.stack.generalizer import Generalizer
 from cladesite.splice.structure.gene_pass import GenePass
 

@@ -13,9 +13,9 @@ from cladesite.evaluation.calibration import sigmoid
 from cladesite.formats.newick import parse_newick
 from cladesite.modelfile.archive import from_bytes, to_bytes
 from cladesite.splice import dna
-from cladesite.splice.genome import Genome
-from cladesite.splice.grading import grade
+from cladesite.splice.grading.sites import grade
 from cladesite.splice.loading import load_genome
+from cladesite.splice.loading.genome import Genome
 from cladesite.splice.model import SpliceModel
 from cladesite.splice.settings import SpliceSettings
 from cladesite.splice.structure.annotated import annotated_segments

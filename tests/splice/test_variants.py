@@ -9,7 +9,7 @@ from cladesite.example.genomes import reverse_complement
 from cladesite.formats.annotation import Annotation, GeneModel, gaps, read_annotation
 from cladesite.formats.fasta import read_fasta
 from cladesite.splice import dna
-from cladesite.splice.loading import place_annotation
+from cladesite.splice.loading.annotation import place_annotation
 from cladesite.splice.variants import EVENTS, real_sites, reference
 from cladesite.splice.variants.comparing import AFTER, BEFORE, DP, DS
 from cladesite.splice.variants.effects import AlleleScorer

@@ -4,13 +4,13 @@ import pytest
 from cladesite.errors import DataError, UsageError
 from cladesite.formats.newick import parse_newick
 from cladesite.modelfile import archive
-from cladesite.splice.comparison import compare_windows
 from cladesite.splice.dna import ACCEPTOR, DONOR, PLUS
+from cladesite.splice.grading.comparison import compare_windows
 from cladesite.splice.model import SpliceModel
 from cladesite.splice.settings import SpliceSettings
 from cladesite.splice.svm.settings import SvmSettings
-from cladesite.splice.windows import train_from_windows
-from cladesite.splice.windows.table import read_windows
+from cladesite.splice.training.windows import train_from_windows
+from cladesite.splice.training.windows.table import read_windows
 
 SETTINGS = SpliceSettings(SvmSettings(solver="coordinate"))
 CONSENSUS = {"donor": "CAGGTAAGT", "acceptor": "TTCAGGTTC"}

@@ -60,6 +60,9 @@ class _Allele(BaseModel):
     ref: str
     alt: str
     reason: str | None = Field(description="Why the allele has no scores.")
+    event: str | None = Field(description="The largest change: AG, AL, DG or DL.")
+    strand: Strand | None
+    site: int | None = Field(description="The position of that change's site.")
 
 
 _SCORES: dict[str, Any] = {name: (int if name.startswith("DP") else float) | None for name in FIELDS}

@@ -154,5 +154,7 @@ def _build(model_file: bytes, source: str) -> Any:
         from cladesite.localization.model import LocalizationModel
 
         return LocalizationModel.from_stored(stored)
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
+    except ValueError as error:
+        raise DataError(f"{source} is damaged, or from a later release: {str(error)[:300]}.") from error
+    except (LookupError, TypeError, AttributeError) as error:
         raise DataError(f"{source} is damaged: it lacks a part of a {stored.kind} model.") from error

@@ -98,7 +98,7 @@ class WindowsReading(Reading):
 
     def read(self) -> Preview:
         from cladesite.splice.dna import KINDS
-        from cladesite.splice.windows.table import read_windows
+        from cladesite.splice.training.windows.table import read_windows
 
         table = read_windows(self.windows, self.organism, self.site_kind, self.site_offset)
         counts = {"organisms": len(table.organisms)}

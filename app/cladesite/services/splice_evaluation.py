@@ -33,8 +33,8 @@ class EvaluateSplice(Serving, OutputTask):
         return "evaluation.tsv"
 
     def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
-        from cladesite.splice.grading import grade
-        from cladesite.splice.sampling import spread_sample
+        from cladesite.splice.grading.sites import grade
+        from cladesite.splice.loading.sampling import spread_sample
 
         version, model = models.splice(self.model)
         rows: list[dict[str, Any]] = []
@@ -81,7 +81,7 @@ class CompareSplice(SpliceLearning, OutputTask):
         return "comparison.tsv"
 
     def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
-        from cladesite.splice.comparison import compare_genomes, compare_windows
+        from cladesite.splice.grading.comparison import compare_genomes, compare_windows
 
         plan = self.phylogeny(), self.settings(), list(dict.fromkeys(self.methods))
         if self.windows:

@@ -16,8 +16,8 @@ from cladesite.splice.outputs import FILE_NAMES, ScanFormat
 
 if TYPE_CHECKING:
     from cladesite.splice.outputs.counting import ScanCounter
-    from cladesite.splice.scanner import Scanner
-    from cladesite.splice.sites import ScanBatch
+    from cladesite.splice.scanning.scanner import Scanner
+    from cladesite.splice.scanning.sites import ScanBatch
 
 Strand = Literal["+", "-"]
 USUAL_THRESHOLD = 0.05
@@ -62,9 +62,9 @@ class Scan(ScanOptions, OutputTask):
     def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
         from cladesite.formats.fasta import read_dna
         from cladesite.splice.dna import encode
+        from cladesite.splice.loading.sampling import PeekedRecords
         from cladesite.splice.outputs.counting import ScanCounter
         from cladesite.splice.outputs.writing import write_scan
-        from cladesite.splice.sampling import PeekedRecords
 
         counter = ScanCounter(self.strand, self.site_kind, progress)
         records = PeekedRecords(read_dna(self.fasta, counter.reading))
@@ -143,8 +143,8 @@ class SpliceQuery(ScanOptions):
         self, models: Models, records: dict[str, bytes], introns: bool
     ) -> tuple[Served, "list[ScanBatch]"]:
         from cladesite.splice.dna import encode
+        from cladesite.splice.loading.sampling import spread_sample
         from cladesite.splice.outputs.counting import ScanCounter
-        from cladesite.splice.sampling import spread_sample
 
         served = self.serve(
             models, lambda: list(map(encode, spread_sample(list(records.values())))), not self.no_context
@@ -175,7 +175,7 @@ def _within_limit(counter: "ScanCounter", batches: "Iterable[ScanBatch]") -> "It
 
 def _explanations(scanner: "Scanner", sites: list[SiteReference], letters: bytes) -> list[dict[str, Any]]:
     from cladesite.splice.dna import KINDS, STRANDS
-    from cladesite.splice.explanation import explain
+    from cladesite.splice.scanning.explanation import explain
 
     places = [(site.position, STRANDS.index(site.strand), KINDS.index(site.kind)) for site in sites]
     reasons = explain(scanner, letters, places)

@@ -12,7 +12,7 @@ from cladesite.services.models import Models
 from cladesite.services.tasks import Options, Outcome
 
 if TYPE_CHECKING:
-    from cladesite.splice.scanner import Scanner
+    from cladesite.splice.scanning.scanner import Scanner
 
 STARTER = "eukaryotes"
 EXAMPLE_SEQUENCES: list[Any] = [
@@ -57,7 +57,7 @@ class Serving(Options):
 
     def serve(self, models: Models, sample: Callable[[], list[Any]], context: bool) -> Served:
         """`sample` gives stretches of base codes, and is called only if no organism is named."""
-        from cladesite.splice.node_choice import choose_node
+        from cladesite.splice.scanning.node_choice import choose_node
 
         version, model = models.splice(self.model)
         if self.organism:

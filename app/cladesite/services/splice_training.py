@@ -16,7 +16,7 @@ from cladesite.splice.settings import Coverage, SpliceSettings
 from cladesite.splice.svm.settings import SvmSettings
 
 if TYPE_CHECKING:
-    from cladesite.splice.genome import Genome
+    from cladesite.splice.loading.genome import Genome
 
 Name = Annotated[str, Field(max_length=300, pattern=r"[^\s_]")]
 SiteKind = Literal["donor", "acceptor"]
@@ -154,7 +154,7 @@ class TrainSplice(SpliceLearning, TrainingTask):
         base = models.splice(self.base).model if self.base else None
         tree, settings = self.phylogeny(), self.settings()
         if self.windows:
-            from cladesite.splice.windows import train_from_windows
+            from cladesite.splice.training.windows import train_from_windows
 
             layout = self.organism, self.site_kind, self.site_offset
             model = train_from_windows(

@@ -26,7 +26,7 @@ class VariantOptions(Serving):
     distance: int = Field(50, ge=0, le=5000, description="How far from a variant to look for sites.")
 
     def serve_genome(self, models: Models, reference: "Reference") -> Served:
-        from cladesite.splice.sampling import spread_sample
+        from cladesite.splice.loading.sampling import spread_sample
 
         return self.serve(models, lambda: [piece.copy() for piece in spread_sample(reference.contigs)], True)
 
@@ -84,7 +84,7 @@ class Variants(VariantOptions, OutputTask):
 
     def _genes(self, reference: "Reference") -> "tuple[GeneIndex | None, list[str]]":
         from cladesite.formats.annotation import read_annotation
-        from cladesite.splice.loading import place_annotation
+        from cladesite.splice.loading.annotation import place_annotation
         from cladesite.splice.variants.genes import GeneIndex
 
         if self.annotation is None:

@@ -22,19 +22,22 @@ def intron_to_the_right(strand: Any, kind: Any) -> Any:
     return (strand == PLUS) == (kind == DONOR)
 
 
-def kinds_at_ends(strand: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The kind of site at each intron's left end, and at its right end."""
-    return np.where(strand == PLUS, DONOR, ACCEPTOR), np.where(strand == PLUS, ACCEPTOR, DONOR)
+def kinds_at_ends(strand: Any) -> tuple[Any, Any]:
+    """The kind of site at an intron's left end, and at its right end."""
+    on_minus = strand != PLUS
+    return DONOR + on_minus, ACCEPTOR - on_minus
 
 
+@register_jitable
 def site_class(strand: Any, kind: Any) -> Any:
     """Numbers the four combinations, with the plus strand's first."""
     return len(KINDS) * strand + kind
 
 
-def site_key(place: np.ndarray, strand: np.ndarray, kind: np.ndarray) -> np.ndarray:
+@register_jitable
+def site_key(place: Any, strand: Any, kind: Any) -> Any:
     """One number for each site, which sorts by place."""
-    return place.astype(np.int64) * SITE_CLASSES + site_class(strand, kind)
+    return place * np.int64(SITE_CLASSES) + site_class(strand, kind)
 
 
 def split_site_key(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -10,8 +10,8 @@ import numpy as np
 from cladesite.errors import DataError, listing
 from cladesite.modelfile import Member, StoredModel, nested, prefixed
 from cladesite.multitask.phylogeny import Phylogeny
-from cladesite.splice.composition import Signatures
-from cladesite.splice.scanner import Scanner
+from cladesite.splice.features.composition import Signatures
+from cladesite.splice.scanning.scanner import Scanner
 from cladesite.splice.stack.generalizer import Generalizer
 from cladesite.splice.stack.level0 import Level0
 from cladesite.splice.stack.predictor import Predictor

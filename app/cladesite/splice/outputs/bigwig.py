@@ -10,7 +10,7 @@ import numpy as np
 
 from cladesite.errors import LimitError, UsageError
 from cladesite.splice.outputs.text import probabilities
-from cladesite.splice.sites import ScanBatch
+from cladesite.splice.scanning.sites import ScanBatch
 
 MOST_SEQUENCES = 30_000
 """The library spends 20 kB on each, and past 65,535 writes a broken file."""

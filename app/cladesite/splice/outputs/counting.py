@@ -8,7 +8,7 @@ import numpy as np
 from cladesite.formats.fasta import FastaRecord
 from cladesite.progress import Progress, silent
 from cladesite.splice.dna import KINDS, STRANDS
-from cladesite.splice.sites import Introns, ScanBatch, Sites
+from cladesite.splice.scanning.sites import Introns, ScanBatch, Sites
 
 
 class ScanCounter:

@@ -8,8 +8,9 @@ import orjson
 
 from cladesite.formats.rows import RowFormat
 from cladesite.splice.dna import STRANDS
+from cladesite.splice.geometry import site_class
 from cladesite.splice.outputs.text import PROBABILITY_DECIMALS, SCORE_DECIMALS, probabilities, site_format
-from cladesite.splice.sites import ScanBatch
+from cladesite.splice.scanning.sites import ScanBatch
 
 _SITES = site_format(
     ',{"position":{},"strand":"STRAND","kind":"KIND","score":{},"probability":{}}',
@@ -32,7 +33,9 @@ class JsonLists:
         for batch in batches:
             blanks = [""] * len(batch.names)
             record, position, strand, kind, score = batch.sites
-            rows = _SITES.blocks(blanks, record, 2 * strand + kind, position, score, probabilities(score))
+            rows = _SITES.blocks(
+                blanks, record, site_class(strand, kind), position, score, probabilities(score)
+            )
             self._deal("sites", rows, record + batch.first_record)
             if batch.introns is not None:
                 record, start, end, strand, probability = batch.introns

@@ -7,7 +7,8 @@ import numpy as np
 from cladesite.formats.rows import RowFormat
 from cladesite.formats.tables.cells import inert
 from cladesite.splice.dna import KINDS, STRANDS
-from cladesite.splice.sites import ScanBatch
+from cladesite.splice.geometry import intron_to_the_right, site_class
+from cladesite.splice.scanning.sites import ScanBatch
 
 SCORE_DECIMALS = 4
 PROBABILITY_DECIMALS = 6
@@ -38,7 +39,7 @@ _INTRONS = RowFormat([f"\t{{}}\t{{}}\t{strand}\t{{}}\n" for strand in STRANDS], 
 
 def _render(rows: RowFormat, batch: ScanBatch, *columns: np.ndarray) -> Iterator[bytes]:
     sites = batch.sites
-    return rows.render(batch.names, sites.record, 2 * sites.strand + sites.kind, *columns)
+    return rows.render(batch.names, sites.record, site_class(sites.strand, sites.kind), *columns)
 
 
 def tsv_rows(batch: ScanBatch) -> Iterator[bytes]:
@@ -59,10 +60,9 @@ def hint_rows(batch: ScanBatch) -> Iterator[bytes]:
 def spsc_rows(batch: ScanBatch, base_rates: Sequence[float]) -> Iterator[bytes]:
     """The offset counts the bases left of the cut, and the score is 2 log2(p / base rate)."""
     sites = batch.sites
-    intron_to_the_right = sites.strand == sites.kind
     ratio = (1 + np.exp(-sites.score.clip(-30, 30))) * np.array(base_rates, np.float32).take(sites.kind)
     score = (-2 * np.log2(ratio)).clip(_LOWEST_SPSC, _HIGHEST_SPSC)
-    return _render(_SPSC, batch, sites.position - intron_to_the_right, score)
+    return _render(_SPSC, batch, sites.position - intron_to_the_right(sites.strand, sites.kind), score)
 
 
 def lowest_useful_spsc(base_rates: Sequence[float]) -> float:

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from cladesite.splice.outputs import ScanFormat, text
 from cladesite.splice.outputs.bigwig import write_bigwig
-from cladesite.splice.sites import ScanBatch
+from cladesite.splice.scanning.sites import ScanBatch
 
 
 def write_scan(

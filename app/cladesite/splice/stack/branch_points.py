@@ -8,9 +8,9 @@ import numpy as np
 from cladesite.evaluation.folds import CrossFitted, Fold
 from cladesite.modelfile import Arrays, stacked, unstacked
 from cladesite.progress import Progress
-from cladesite.splice.batch import strand_windows
-from cladesite.splice.branch import REACH, BranchPoint
 from cladesite.splice.dna import ACCEPTOR
+from cladesite.splice.features.batch import strand_windows
+from cladesite.splice.features.branch import REACH, BranchPoint
 from cladesite.splice.stack.member import Member, Scorer, Scoring, SignalWeight
 from cladesite.splice.stack.nodes import NodeModel
 from cladesite.splice.surveys.run import Fitting

@@ -11,7 +11,7 @@ import numpy as np
 from cladesite.evaluation.folds import CrossFitted
 from cladesite.modelfile import Arrays
 from cladesite.progress import Progress
-from cladesite.splice.batch import Batch, Candidates, StrandGroup, strand_groups
+from cladesite.splice.features.batch import Batch, Candidates, StrandGroup, strand_groups
 from cladesite.splice.stack.nodes import NodeModel, on_line
 from cladesite.splice.structure.features import Likely
 from cladesite.splice.structure.gene_pass import Parse

@@ -7,8 +7,8 @@ import numpy as np
 
 from cladesite.modelfile import Arrays, prefixed
 from cladesite.modelfile.checks import numbers
-from cladesite.splice.composition import WORDS, gc_content
 from cladesite.splice.dna import KINDS
+from cladesite.splice.features.composition import WORDS, gc_content
 
 _LINES = len(KINDS), 2
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from cladesite.splice.batch import Batch, Candidates
+from cladesite.splice.features.batch import Batch, Candidates
 from cladesite.splice.stack.generalizer import Generalizer
 from cladesite.splice.stack.level0 import Level0
 from cladesite.splice.stack.member import Scoring

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from cladesite.splice.dna import MINUS, PLUS, reverse_complement
-from cladesite.splice.genome import Genome, Transcript
+from cladesite.splice.loading.genome import Genome, Transcript
 from cladesite.splice.structure import grammar
 from cladesite.splice.structure.codons import longest_orf
 from cladesite.splice.structure.grammar import (

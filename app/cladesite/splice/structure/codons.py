@@ -3,8 +3,8 @@
 import numpy as np
 
 from cladesite.compiled import kernel
-from cladesite.splice.batch import Batch
 from cladesite.splice.dna import MINUS, PLUS, A, C, G, N, T, encode
+from cladesite.splice.features.batch import Batch
 from cladesite.splice.structure.content import GC_CLASSES
 from cladesite.splice.structure.grammar import IS_CODING, LANE_STRAND, START, STOP, Segments
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.compiled import kernel
-from cladesite.splice.batch import Batch
 from cladesite.splice.dna import MINUS, PLUS, C, G, N, T
+from cladesite.splice.features.batch import Batch
 from cladesite.splice.structure.grammar import IS_CODING, LANE_FRAME, LANE_STRAND, Segments
 
 ORDER = 4

@@ -3,8 +3,8 @@
 import numpy as np
 
 from cladesite.compiled import kernel
-from cladesite.splice.batch import Batch, Candidates
 from cladesite.splice.dna import DONOR, MINUS, PLUS, N, T
+from cladesite.splice.features.batch import Batch, Candidates
 from cladesite.splice.structure.codons import ATG, context_score
 from cladesite.splice.structure.grammar import ACCEPTORS, BARRIER, DONORS, INTRON_TYPES, LEADER, START, STOP
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.compiled import count_below, kernel
-from cladesite.splice.batch import Candidates
 from cladesite.splice.dna import DONOR
+from cladesite.splice.features.batch import Candidates
 from cladesite.splice.geometry import intron_to_the_right
 from cladesite.splice.structure.content import LANE_TRACK, UNIT
 from cladesite.splice.structure.gene_pass import Parse

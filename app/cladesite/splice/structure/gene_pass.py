@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cladesite.splice.batch import Batch, Candidates
+from cladesite.splice.features.batch import Batch, Candidates
 from cladesite.splice.structure import grammar
 from cladesite.splice.structure.codons import codon_surprise
 from cladesite.splice.structure.content import LANE_TRACK, UNIT, content_sums, read_words

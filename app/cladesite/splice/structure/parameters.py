@@ -8,7 +8,7 @@ import numpy as np
 
 from cladesite.modelfile import Arrays
 from cladesite.modelfile.checks import numbers, shaped
-from cladesite.splice.batch import Batch
+from cladesite.splice.features.batch import Batch
 from cladesite.splice.structure import grammar
 from cladesite.splice.structure.codons import CONTEXT, adapted_contexts, count_contexts
 from cladesite.splice.structure.content import Chains, count_words, read_words

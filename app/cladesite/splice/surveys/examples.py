@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from cladesite.compiled import threaded_map
-from cladesite.splice.batch import Candidates, find_candidates, strand_groups, strand_windows
+from cladesite.splice.features.batch import Candidates, find_candidates, strand_groups, strand_windows
 from cladesite.splice.surveys.run import Fitting
 from cladesite.splice.surveys.survey import FOLDS, Sample, Survey
 from cladesite.splice.svm.examples import SiteExamples

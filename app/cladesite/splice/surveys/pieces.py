@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cladesite.splice.batch import Candidates
-from cladesite.splice.genome import Genome
+from cladesite.splice.features.batch import Candidates
+from cladesite.splice.loading.genome import Genome
 from cladesite.splice.structure.annotated import annotated_segments
 from cladesite.splice.structure.grammar import Segments
 

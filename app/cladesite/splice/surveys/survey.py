@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.evaluation.folds import assign_folds
-from cladesite.splice.batch import Batch, Candidates, pack
-from cladesite.splice.composition import count_composition, gc_content
-from cladesite.splice.genome import Genome
+from cladesite.splice.features.batch import Batch, Candidates, pack
+from cladesite.splice.features.composition import count_composition, gc_content
+from cladesite.splice.loading.genome import Genome
 from cladesite.splice.structure.grammar import Segments
 from cladesite.splice.surveys.pieces import Labels, Piece, contig_labels, cut_genome, sampling_weights
 

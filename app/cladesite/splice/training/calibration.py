@@ -7,13 +7,13 @@ import numpy as np
 from cladesite.compiled import threaded_map
 from cladesite.evaluation.calibration import fit_platt, summed_log_loss
 from cladesite.evaluation.folds import CrossFitted
-from cladesite.splice.batch import find_candidates
 from cladesite.splice.dna import KINDS
+from cladesite.splice.features.batch import find_candidates
+from cladesite.splice.grading.tally import Tally
 from cladesite.splice.stack.level0 import Level0
 from cladesite.splice.stack.nodes import NodeModel
 from cladesite.splice.stack.predictor import Predictor
 from cladesite.splice.surveys.survey import Sample, Survey
-from cladesite.splice.tally import Tally
 
 _CLADE_BASES = 250_000
 """How much of each of its organisms a clade is calibrated on."""

@@ -5,9 +5,9 @@ from dataclasses import replace
 from cladesite.errors import DataError, UsageError, listing, near_names
 from cladesite.multitask.phylogeny import name_key
 from cladesite.splice.dna import KINDS
-from cladesite.splice.genome import Genome
+from cladesite.splice.loading.genome import Genome
+from cladesite.splice.loading.reading_frames import stop_codons
 from cladesite.splice.model import SpliceModel
-from cladesite.splice.reading_frames import stop_codons
 from cladesite.splice.settings import SpliceSettings
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from cladesite.compiled import threaded_map
 from cladesite.evaluation.folds import CrossFitted
-from cladesite.splice.batch import Candidates, find_candidates
-from cladesite.splice.genome import Genome
+from cladesite.splice.features.batch import Candidates, find_candidates
+from cladesite.splice.loading.genome import Genome
 from cladesite.splice.stack.level0 import Level0
 from cladesite.splice.surveys.run import Run
 from cladesite.splice.surveys.survey import Sample, Survey

@@ -6,11 +6,11 @@ import numpy as np
 
 from cladesite.compiled import threaded_map
 from cladesite.evaluation.folds import CrossFitted
-from cladesite.splice.batch import Candidates, find_candidates, pack
+from cladesite.splice.features.batch import Candidates, find_candidates, pack
+from cladesite.splice.grading.tally import Tally
 from cladesite.splice.stack.level0 import Level0
 from cladesite.splice.stack.predictor import Predictor
 from cladesite.splice.surveys.survey import Sample
-from cladesite.splice.tally import Tally
 
 _SHORTEST_FRAGMENT, _FRAGMENT_RANGE = 60, 50
 

@@ -9,8 +9,8 @@ from cladesite.errors import listing
 from cladesite.modelfile import Member
 from cladesite.multitask.phylogeny import Phylogeny
 from cladesite.splice.dna import KINDS
+from cladesite.splice.grading.tally import Tally
 from cladesite.splice.stack.level0 import Level0
-from cladesite.splice.tally import Tally
 
 SITE_MODELS, GENE_STRUCTURE, GENERALIZER = "site_models", "gene_structure", "generalizer"
 _AVERAGED = ("auprc", "auroc", "precision", "recall", "f1", "expected_over_true")

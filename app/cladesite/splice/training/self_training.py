@@ -6,8 +6,8 @@ from cladesite.compiled import threaded_map
 from cladesite.errors import DataError
 from cladesite.evaluation.folds import CrossFitted
 from cladesite.progress import Progress, silent
-from cladesite.splice.batch import find_candidates
 from cladesite.splice.dna import KINDS
+from cladesite.splice.features.batch import find_candidates
 from cladesite.splice.stack.gene_structure import GeneStructure
 from cladesite.splice.stack.level0 import Level0
 from cladesite.splice.stack.predictor import Predictor

@@ -8,13 +8,13 @@ import numpy as np
 
 from cladesite.evaluation.folds import CrossFitted
 from cladesite.progress import Progress, portion
+from cladesite.splice.grading.tally import Tally
 from cladesite.splice.stack.generalizer import Generalizer
 from cladesite.splice.stack.level0 import Level0
 from cladesite.splice.stack.nodes import on_line
 from cladesite.splice.stack.predictor import Predictor
 from cladesite.splice.surveys.run import Run
 from cladesite.splice.surveys.survey import FOLDS, Survey
-from cladesite.splice.tally import Tally
 from cladesite.splice.training.calibration import judged_samples
 from cladesite.splice.training.held_out import HeldOut, Rows, fragmented, held_out
 from cladesite.splice.training.level0 import fitted_nodes

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from cladesite.multitask.phylogeny import Phylogeny
 from cladesite.progress import Progress, portion, silent
-from cladesite.splice.genome import Genome
+from cladesite.splice.loading.genome import Genome
+from cladesite.splice.loading.reading_frames import stop_codons
+from cladesite.splice.loading.sampling import spread_sample
 from cladesite.splice.model import SpliceModel
-from cladesite.splice.node_choice import choose_node
-from cladesite.splice.reading_frames import stop_codons
-from cladesite.splice.sampling import spread_sample
+from cladesite.splice.scanning.node_choice import choose_node
 from cladesite.splice.settings import SpliceSettings
 from cladesite.splice.stack.site_models import flank_of, site_kernels
 from cladesite.splice.structure.codons import codon_mask

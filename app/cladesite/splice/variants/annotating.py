@@ -12,6 +12,7 @@ from cladesite.formats.rows import RowFormat
 from cladesite.formats.tables.cells import inert
 from cladesite.formats.vcf import ALT, CHROM, ID, INFO, POS, REF, REST, Vcf, info_text
 from cladesite.splice.dna import ACCEPTOR, DONOR, STRANDS
+from cladesite.splice.geometry import intron_to_the_right
 from cladesite.splice.variants import EVENTS, FIELDS
 from cladesite.splice.variants.comparing import DP, DS
 from cladesite.splice.variants.effects import Allele, AlleleScorer, Effects
@@ -111,7 +112,7 @@ def _largest(
     """Each allele's largest event, with its strand and its site's position as `scan` gives it."""
     rows, event = np.arange(len(alleles)), values[:, DS].argmax(axis=1)
     strand, kind = strands[rows, event], np.where(event < EVENTS.index("DG"), ACCEPTOR, DONOR)
-    offset = values[rows, DP, event].astype(int) + np.where(strand == kind, 1, -1)
+    offset = values[rows, DP, event].astype(int) + np.where(intron_to_the_right(strand, kind), 1, -1)
     shown = values[rows, DS, event] >= _LEAST_SHOWN
     return [
         (EVENTS[e], STRANDS[s], allele[1] + o) if show else None

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.compiled import count_below, kernel
-from cladesite.splice.batch import Batch, Candidates
 from cladesite.splice.dna import DONOR, MINUS, PLUS, A, G, T
+from cladesite.splice.features.batch import Batch, Candidates
+from cladesite.splice.geometry import intron_to_the_right
 from cladesite.splice.variants import EVENTS, MEASURES
 from cladesite.splice.variants.probabilities import NEAR, strengthened, weakened
 from cladesite.splice.variants.real_sites import RealSites, real_sites_between
@@ -155,7 +156,7 @@ def _keep_largest(
             sites.strand[i],
             sites.kind[i],
         )
-        size, exon_base = sizes[side], cut - reach - (strand == kind)
+        size, exon_base = sizes[side], cut - reach - intron_to_the_right(strand, kind)
         if not -reach < exon_base < size + slide + reach - 1:
             continue
         from_left, from_right = _same_cuts(cut, size, sizes[1 - side], slide, reach)

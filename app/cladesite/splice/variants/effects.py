@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.splice import dna
-from cladesite.splice.scanner import Scanner
+from cladesite.splice.scanning.scanner import Scanner
 from cladesite.splice.variants import EVENTS, MEASURES, windows
 from cladesite.splice.variants.comparing import DP, DS, WindowSites, largest_changes, within_reach
 from cladesite.splice.variants.genes import EITHER_STRAND, NO_GENE, Gene, GeneIndex

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.formats.annotation import Span, merged
-from cladesite.splice.dna import ACCEPTOR, DONOR, PLUS, STRANDS
-from cladesite.splice.genome import Intron
-from cladesite.splice.loading import PlacedAnnotation, introns_of
-from cladesite.splice.loci import extent_of
-from cladesite.splice.variants.real_sites import PER_GENE, site_key
+from cladesite.splice.dna import STRANDS
+from cladesite.splice.geometry import kinds_at_ends, site_key
+from cladesite.splice.loading.annotation import PlacedAnnotation, introns_of
+from cladesite.splice.loading.genome import Intron
+from cladesite.splice.loading.loci import extent_of
+from cladesite.splice.variants.real_sites import PER_GENE
 from cladesite.splice.variants.reference import Reference
 from cladesite.splice.variants.windows import LONGEST_CHANGE
 
@@ -51,9 +52,7 @@ class GeneIndex:
         sites = [
             self._key(number, contig, cut, strand, kind)
             for number, (contig, strand, start, stop) in introns
-            for cut, kind in zip(
-                (start, stop), (DONOR, ACCEPTOR)[:: 1 if strand == PLUS else -1], strict=True
-            )
+            for cut, kind in zip((start, stop), kinds_at_ends(strand), strict=True)
         ]
         edges = [
             self._key(number, contig, cut, 0, 0)

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from itertools import pairwise
 from threading import Lock
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from cladesite.compiled import count_below, kernel
 from cladesite.evaluation.calibration import sigmoid
 from cladesite.splice import dna
-from cladesite.splice.scanner import Scanner
+from cladesite.splice.geometry import intron_to_the_right, site_key
+from cladesite.splice.scanning.scanner import Scanner
 from cladesite.splice.variants.reference import Reference
 
 ANNOTATED = 0.9
@@ -22,19 +23,13 @@ LEAST_PROBABILITY = 0.001
 PER_GENE = 2**41
 """Above every site key. Adding a multiple of it for each gene keeps the genes apart in one sorted array."""
 
-Number = TypeVar("Number", int, np.ndarray)
 Tile = tuple[int, int]
 """A contig, and where in it the tile starts."""
 
 
-def site_key(cut: Number, strand: Number, kind: Number) -> Number:
-    """One sortable number for a site. `cut` counts the reference's bases left of it, over all contigs."""
-    return 4 * cut + 2 * strand + kind
-
-
 class RealSites(NamedTuple):
     scanned: np.ndarray
-    """Sorted site keys."""
+    """Sorted site keys, of places counted over all contigs."""
     probability: np.ndarray
     """Of each scanned site."""
     annotated: np.ndarray
@@ -46,7 +41,7 @@ class RealSites(NamedTuple):
 @kernel
 def real_sites_between(sites: RealSites, gene: int, first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
     """Keys and probabilities for one gene, from cut to cut. In its exons, only the annotation counts."""
-    low, high, shift = 4 * first, 4 * (last + 1), gene * PER_GENE
+    low, high, shift = site_key(first, 0, 0), site_key(last + 1, 0, 0), gene * PER_GENE
     start, stop = count_below(sites.scanned, low), count_below(sites.scanned, high)
     own = sites.annotated[
         count_below(sites.annotated, shift + low) : count_below(sites.annotated, shift + high)
@@ -104,11 +99,14 @@ class TileScans:
         records = (("", dna.decode(self._reference.codes[start:stop]).encode()) for start, stop in spans)
         for batch in self._scanner.scan(records, LEAST_PROBABILITY, threads=1):
             record, position, strand, kind, score = batch.sites
-            keys = site_key(position - (strand == kind), strand, kind)
+            keys = site_key(position - intron_to_the_right(strand, kind), strand, kind)
             bounds = np.searchsorted(record, np.arange(len(batch.names) + 1))
             for number, (low, high) in enumerate(pairwise(bounds), batch.first_record):
                 contig, start = tiles[number]
                 order = low + np.argsort(keys[low:high])
-                placed, first = keys[order] + 4 * spans[number][0], 4 * (edges[contig] + start)
-                inside = (first <= placed) & (placed < first + 4 * TILE)
+                placed, first = (
+                    keys[order] + site_key(spans[number][0], 0, 0),
+                    site_key(edges[contig] + start, 0, 0),
+                )
+                inside = (first <= placed) & (placed < first + site_key(TILE, 0, 0))
                 yield placed[inside], sigmoid(score[order][inside]).astype(np.float32)

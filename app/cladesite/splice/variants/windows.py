@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.compiled import kernel
-from cladesite.splice.batch import Batch
 from cladesite.splice.dna import N
+from cladesite.splice.features.batch import Batch
 
 LONGEST_CHANGE = 5000
 """Bases replaced or inserted, counting the repeat along which an indel could slide."""

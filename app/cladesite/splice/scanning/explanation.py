@@ -7,10 +7,10 @@ import numpy as np
 
 from cladesite.errors import DataError
 from cladesite.evaluation.calibration import sigmoid
-from cladesite.splice.blocks import Block, Letters, blocks
 from cladesite.splice.dna import ACCEPTOR, KINDS, STRANDS, decode
 from cladesite.splice.geometry import BothStrands, site_key
-from cladesite.splice.scanner import Scanner
+from cladesite.splice.scanning.blocks import Block, Letters, blocks
+from cladesite.splice.scanning.scanner import Scanner
 from cladesite.splice.stack.branch_points import BranchPoints
 from cladesite.splice.structure.grammar import LEADER, TRAILER
 

@@ -3,21 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from cladesite.errors import DataError, listing
-from cladesite.formats.annotation import Annotation, GeneModel, Junction, Span, gaps, read_annotation
+from cladesite.formats.annotation import Annotation, GeneModel, Junction, Span, gaps
 from cladesite.formats.contigs import ContigNames
-from cladesite.formats.fasta import read_dna
-from cladesite.formats.opening import name_of
 from cladesite.formats.quoting import quoted
 from cladesite.splice import dna
-from cladesite.splice.genome import Genome, Intron, Transcript
-from cladesite.splice.loci import extent_of, split_loci
-from cladesite.splice.reading_frames import FrameChecker
+from cladesite.splice.loading.genome import Intron, Transcript
+from cladesite.splice.loading.loci import extent_of, split_loci
+from cladesite.splice.loading.reading_frames import FrameChecker
 
 SHORTEST_INTRON = 10
 """A shorter gap between exons marks a frameshift; the shortest known introns have 15 bases."""
@@ -42,23 +39,6 @@ class PlacedAnnotation(NamedTuple):
     """The distinct GT-AG and GC-AG introns that passed the checks, sorted."""
     motifs: dict[str, int]
     notes: list[str]
-
-
-def load_genome(organism: str, fasta: Path, annotation: Path | None, genetic_code: int = 1) -> Genome:
-    genome = Genome(organism, [], [])
-    for record in read_dna(fasta):
-        genome.names.append(record.name)
-        genome.contigs.append(dna.encode(record.letters))
-    if annotation is not None:
-        placed = place_annotation(
-            read_annotation(annotation), name_of(fasta), genome.names, genome.contigs, genetic_code
-        )
-        genome.transcripts = list(dict.fromkeys(transcript for _, transcript in placed.genes))
-        genome.introns, genome.motifs, genome.notes = placed.introns, placed.motifs, placed.notes
-        if not genome.introns:
-            details = " ".join(genome.notes)
-            raise DataError(f"{name_of(annotation)} has no usable introns for {organism}. {details}")
-    return genome
 
 
 def place_annotation(

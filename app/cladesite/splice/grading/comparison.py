@@ -18,16 +18,16 @@ from cladesite.evaluation.ranking import average_precision
 from cladesite.multitask.phylogeny import Phylogeny
 from cladesite.multitask.settings import METHODS, Method
 from cladesite.progress import Progress, in_portions, silent
-from cladesite.splice.batch import find_candidates
-from cladesite.splice.genome import Genome
+from cladesite.splice.features.batch import find_candidates
+from cladesite.splice.grading.tally import Tally
+from cladesite.splice.loading.genome import Genome
 from cladesite.splice.settings import SpliceSettings
 from cladesite.splice.surveys.survey import Survey
-from cladesite.splice.tally import Tally
 from cladesite.splice.training.stack import CrossFittedStack
 from cladesite.splice.training.train import cross_fit
-from cladesite.splice.windows.cross_fit import cross_fit_windows
-from cladesite.splice.windows.table import read_windows
-from cladesite.splice.windows.training import place_table
+from cladesite.splice.training.windows.cross_fit import cross_fit_windows
+from cladesite.splice.training.windows.table import read_windows
+from cladesite.splice.training.windows.training import place_table
 
 MEAN = "(mean)"
 _BLOCKS = 48

@@ -6,11 +6,11 @@ import numpy as np
 
 from cladesite.progress import Progress, silent
 from cladesite.splice import dna
-from cladesite.splice.batch import Candidates
-from cladesite.splice.genome import Genome
+from cladesite.splice.features.batch import Candidates
 from cladesite.splice.geometry import site_key
-from cladesite.splice.scanner import Scanner
-from cladesite.splice.tally import Tally
+from cladesite.splice.grading.tally import Tally
+from cladesite.splice.loading.genome import Genome
+from cladesite.splice.scanning.scanner import Scanner
 
 _LONGEST_RECORD = 2**34
 

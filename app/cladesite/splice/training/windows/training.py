@@ -9,15 +9,15 @@ from cladesite.errors import DataError, UsageError
 from cladesite.modelfile import Member
 from cladesite.multitask.phylogeny import Phylogeny
 from cladesite.progress import Progress, silent
-from cladesite.splice.composition import count_composition
 from cladesite.splice.dna import KINDS
+from cladesite.splice.features.composition import count_composition
+from cladesite.splice.grading.tally import Tally
 from cladesite.splice.model import SpliceModel
-from cladesite.splice.node_choice import choose_node
+from cladesite.splice.scanning.node_choice import choose_node
 from cladesite.splice.settings import SpliceSettings
 from cladesite.splice.stack.level0 import Level0
 from cladesite.splice.stack.nodes import NodeModel
 from cladesite.splice.stack.site_models import SiteModels
-from cladesite.splice.tally import Tally
 from cladesite.splice.training.checks import matched_to_base
 from cladesite.splice.training.placement import place_organisms
 from cladesite.splice.training.report import (
@@ -27,8 +27,8 @@ from cladesite.splice.training.report import (
     overall_metrics,
     seen_note,
 )
-from cladesite.splice.windows.cross_fit import WindowFit, cross_fit_windows
-from cladesite.splice.windows.table import UNNAMED, WindowTable, read_windows
+from cladesite.splice.training.windows.cross_fit import WindowFit, cross_fit_windows
+from cladesite.splice.training.windows.table import UNNAMED, WindowTable, read_windows
 
 _SAMPLE_WINDOWS = 1_000
 

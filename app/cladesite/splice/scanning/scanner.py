@@ -8,10 +8,10 @@ import numpy as np
 from cladesite.compiled import threaded_map
 from cladesite.errors import UsageError
 from cladesite.evaluation.calibration import sigmoid
-from cladesite.splice.batch import Batch, Candidates, find_candidates, pack
-from cladesite.splice.blocks import Block, Letters, blocks
 from cladesite.splice.dna import KINDS
-from cladesite.splice.sites import Introns, ScanBatch, Sites
+from cladesite.splice.features.batch import Batch, Candidates, find_candidates, pack
+from cladesite.splice.scanning.blocks import Block, Letters, blocks
+from cladesite.splice.scanning.sites import Introns, ScanBatch, Sites
 from cladesite.splice.stack.member import Scoring
 from cladesite.splice.stack.predictor import Predictor
 from cladesite.splice.structure.features import Likely

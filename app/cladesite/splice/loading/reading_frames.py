@@ -5,7 +5,7 @@ import numpy as np
 from cladesite.errors import UsageError
 from cladesite.formats.annotation import Span
 from cladesite.splice import dna
-from cladesite.splice.genome import Transcript
+from cladesite.splice.loading.genome import Transcript
 
 _CODON_PLACES = np.array([25, 5, 1], np.uint8)
 

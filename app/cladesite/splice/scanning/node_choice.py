@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cladesite.splice.batch import pack
-from cladesite.splice.composition import count_composition
+from cladesite.splice.features.batch import pack
+from cladesite.splice.features.composition import count_composition
 from cladesite.splice.model import SpliceModel
 
 _FEWEST_BASES_TO_PARSE, _MOST_BASES_TO_PARSE = 2_000, 100_000

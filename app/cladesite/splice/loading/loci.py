@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from cladesite.splice import dna
-from cladesite.splice.genome import Intron, Transcript
+from cladesite.splice.loading.genome import Intron, Transcript
 
 Extent = tuple[int, int, int, int]
 """Contig, strand, start and stop."""

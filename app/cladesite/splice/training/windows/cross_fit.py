@@ -16,7 +16,7 @@ from cladesite.splice.svm.defaults import table_kernel
 from cladesite.splice.svm.examples import SiteExamples
 from cladesite.splice.svm.fitting import fit_site_svms
 from cladesite.splice.svm.models import SiteSvms
-from cladesite.splice.windows.table import AlignedWindows, WindowTable
+from cladesite.splice.training.windows.table import AlignedWindows, WindowTable
 
 _FEWEST_GC_DECOYS = 0.01  # as a share of all decoys
 _GC_DONOR_ODDS = 0.01

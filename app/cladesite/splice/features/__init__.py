@@ -1,0 +1,1 @@
+"""What is read off the DNA itself: candidate sites, composition and branch points."""
