@@ -84,6 +84,7 @@ SAVED_FORMS = {
     "code fence": f"```csv\n{CLEAN}```\n",
     "empty rows and a last empty column": saved([NAMES, *ROWS[:3], [""] * 4, *ROWS[3:]], ", ", ",\n"),
     "totals": CLEAN + "Total,,72,\n",
+    "stray cell": saved([NAMES, *ROWS], end=",,,,,\n") + ",,,,,,,,\n,,,,,,,,x\n",
     "workbook": workbook(about=[["Read me"]], genes=[["Table S1"], NAMES, *ROWS]),
 }
 
@@ -272,3 +273,8 @@ def test_the_first_rows_are_read_without_the_rest(read):
     assert read(content, most_rows=12).columns == COLUMNS
     with pytest.raises(DataError, match="cut short"):
         read(content)
+
+
+def test_empty_columns_do_not_hide_the_header_behind_a_layout_of_that_width(read):
+    table = read(saved([NAMES, *ROWS], end=",,,,,\n"), layouts=[["gene", "place", *"abcdefg"]])
+    assert (table.names, table.columns) == (NAMES, COLUMNS)

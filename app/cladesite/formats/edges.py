@@ -81,9 +81,7 @@ def _collect(rows: Iterator[Row], columns: _Columns, table: Table) -> Edges:
             unnamed += 1
             continue
         ends.extend((names.setdefault(first, len(names)), names.setdefault(second, len(names))))
-        kind, weight, location = (
-            "" if at is None or is_missing(cells[at]) else cells[at] for at in columns[2:]
-        )
+        kind, weight, location = ("" if c is None or is_missing(cells[c]) else cells[c] for c in columns[2:])
         types.append(type_names.setdefault(kind, len(type_names)))
         weights.append(number := to_number(weight.replace(",", ".")))
         unweighted += bool(weight) and math.isnan(number)
@@ -129,6 +127,4 @@ def _pairs(table: Table) -> list[tuple[int, int]]:
         if (end := _FIRST_END.fullmatch(key))
     )
     pairs = [(places[a], places[b]) for a, b in chain(numbered, _NAMED_PAIRS) if a in places and b in places]
-    return pairs or [
-        (first, second) for second in range(1, min(4, len(table.names))) for first in range(second)
-    ]
+    return pairs or [(a, b) for b in range(1, min(4, len(table.names))) for a in range(b)]

@@ -58,21 +58,15 @@ class LocalizationSettings:
 
     def plan(self, views: Sequence[str], records: int) -> Plan:
         """Each view gets learners of its own, and further learners read all views together."""
-        chosen = tuple(dict.fromkeys(self.learners)) or (
-            _PAPER_LEARNERS if self.recipe == "carroll-cha" else ()
-        )
-        members = [
-            PlannedMember(learner, (view,)) for view in views for learner in chosen or _LEARNERS_BY_VIEW[view]
-        ]
+        chosen = tuple(dict.fromkeys(self.learners)) or _PAPER_LEARNERS * (self.recipe == "carroll-cha")
+        members = [PlannedMember(each, (v,)) for v in views for each in chosen or _LEARNERS_BY_VIEW[v]]
         if len(views) > 1:
             members += [PlannedMember(learner, tuple(views)) for learner in chosen or _LEARNERS_OF_ALL_VIEWS]
         if not chosen and list(views) == [SEQUENCE] and records >= _RECORDS_FOR_BOOSTING:
             members.append(PlannedMember("boosting", (SEQUENCE,)))
         if self.parameters_only:
             if keeping := [learner for learner in self.learners if learner in ROW_KEEPING_LEARNERS]:
-                raise UsageError(
-                    f"The learner {keeping[0]} stores training rows, which --parameters-only forbids."
-                )
+                raise UsageError(f"{keeping[0]} stores training rows, which --parameters-only forbids.")
             members = [m for m in members if m.learner not in ROW_KEEPING_LEARNERS]
         recipe = _PLANS[self.recipe]
         return replace(

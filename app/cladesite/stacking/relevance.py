@@ -20,9 +20,8 @@ def relevance_scales(examples: Examples) -> np.ndarray:
     between = (np.square(sums) / (class_rows + _SMOOTHING_ROWS)).sum(1)
     between -= variances * (class_rows / (class_rows + _SMOOTHING_ROWS)).sum() / len(examples)
     attributes = examples.attributes
-    shares = (
-        np.bincount(attributes, between).clip(0)[attributes] / np.bincount(attributes, variances)[attributes]
-    )
+    explained, total = (np.bincount(attributes, each)[attributes] for each in (between, variances))
+    shares = explained.clip(0) / total
     if not shares.any():
         return np.ones(len(shares), np.float32)
     scales = (shares / np.average(shares, weights=variances) + _FLOOR) ** _POWER

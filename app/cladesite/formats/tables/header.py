@@ -41,6 +41,7 @@ def find_header(sample: list[Row], expected: Collection[str], has_names: bool) -
     rows = [row.cells for row in sample]
     width = usual_width(past_titles(sample))
     fits = _fits(rows)
+    used = sum(map(any, zip_longest(*rows)))  # A spreadsheet pads rows out to its farthest cell.
     keys = {spelling_key(name) for name in expected if name and not name.isdigit()}
     matches = [len(keys & {spelling_key(cell.lstrip("#")) for cell in row}) for row in rows[:_SEARCHED_ROWS]]
     untitled = [place for place in range(len(matches)) if not _is_title(rows[place], width)] or [0]
@@ -50,7 +51,7 @@ def find_header(sample: list[Row], expected: Collection[str], has_names: bool) -
         count, fit = matches[place], fits[place]
         if not count or (fit.like and not fit.unlike) or (count == 1 and place in untitled[2:]):
             return False
-        return count >= width / 2 or (not has_names and fit.like <= 2 * fit.unlike)
+        return count >= min(width, max(used, 3)) / 2 or (not has_names and fit.like <= 2 * fit.unlike)
 
     named = list(filter(is_named, range(len(matches))))
     if named:

@@ -85,8 +85,8 @@ def read_table(
         for column, cells in zip(columns, zip(*(row.cells for row in rows), strict=True), strict=True):
             shared = {cell: "" if is_missing(cell) else cell for cell in set(cells)}  # One copy of each text.
             column += map(shared.__getitem__, cells)
-    if len(table) > 1 and spelling_key(columns[0][-1]).rstrip(":") in _TOTALS:
-        table.notes.append(f"{table.source}: line {table.lines.pop():,} holds totals and was left out.")
+    if len(table) > 1 and (oddity := _last_row_oddity(table, columns)):
+        table.notes.append(f"{table.source}: line {table.lines.pop():,} holds {oddity} and was left out.")
         for column in columns:
             column.pop()
     if not table.lines:
@@ -130,6 +130,15 @@ def stream_table(
     found = header.names or supplied or [""] * usual_width(body)
     table = Table(source, _distinct(found), notes=notes, has_header=header.names is not None)
     return table, _even_rows(chain(body, rows), table)
+
+
+def _last_row_oddity(table: Table, columns: list[list[str]]) -> str | None:
+    filled = [place for place, column in enumerate(columns) if column[-1]]
+    if table.has_header and all(
+        table.names[at] == str(at + 1) and not any(columns[at][:-1]) for at in filled
+    ):
+        return "a stray value"
+    return "totals" if spelling_key(columns[0][-1]).rstrip(":") in _TOTALS else None
 
 
 def _c45_names(path: Path) -> list[str]:

@@ -140,9 +140,8 @@ class Graph:
         stated = np.zeros((len(own) + len(stored.sources), len(self.classes)), np.float32)
         for link, (row, each) in enumerate(own):
             stated[link, self._class_places(each.localization)] = 1
-            remarks[row] += [
-                f"localization={name[:80]}" for name in each.localization if not self._class_places([name])
-            ]
+            strange = [name for name in each.localization if not self._class_places([name])]
+            remarks[row] += [f"localization={name[:80]}" for name in strange]
             if each.type and listed.types[link] < 0:
                 remarks[row].append(f"type={each.type[:80]}")
         links = Links.concatenated([listed, stored])

@@ -46,7 +46,7 @@ def is_naming(column: list[str]) -> bool:
 
 def find_id(table: Table, free: list[str]) -> str | None:
     """The column that names the records: by its name, by its distinct values, or by its place."""
-    full = [name for name in free if table[name].count("") <= len(table) / 20]
+    full = [name for name in free if table[name].count("") <= max(len(table) / 20, len(table) > 2)]
     # MaxQuant has both "Protein IDs" and an "id" that numbers the rows.
     named = iter(sorted(filter(is_named_as_id, full), key=lambda name: is_number(table[name][0])))
     distinct = (name for name in full if len(table) > 2 and is_naming(table[name]))

@@ -57,6 +57,8 @@ def load_dataset(sources: Sources, trained: Layout | None = None, labelled: bool
     rows = record_rows(table, layout.id, layout.sequence, attributes, trained.measurements)
     labels = row_labels(table, layout) if labelled else None
     records = _records(table, rows, attributes, layout.sequence, labels, group)
+    for record in () if fasta else records:  # A FASTA's sequences are clean already.
+        record.sequence, record.sequence_fault = clean_protein(record.sequence)
     dataset = Dataset(records, attributes, bool(sources.features), [], layout, table.source, table.notes)
     names = record_names(table, rows) if sources.sequences or sources.interactions or sources.key else {}
     if sources.sequences:
@@ -82,9 +84,8 @@ def _layout(table: Table, sources: Sources, trained: Layout, fasta: bool, labell
         raise UsageError(f"Name the column of {table.source} that holds the locations, with --label.")
     spoken_for = {*labels, *select(table, sources.ignore)}
     free = [name for name in table.names if name not in spoken_for]
-    sequence = (
-        proteins.SEQUENCE if fasta else find_sequence(table, free) or table.find(trained.sequence or "")
-    )
+    remembered = table.find(trained.sequence or "")
+    sequence = proteins.SEQUENCE if fasta else find_sequence(table, free) or remembered
     # An ignored column may still be what names the rows.
     not_ids = {*labels, sequence, *select(table, sources.features), *map(table.find, trained.columns)}
     id_column = table.resolve(sources.id) if sources.id else table.find(trained.id or "")
@@ -113,7 +114,7 @@ def _records(
     for name, rows in rows_by_record:
         record = Record(name, {column: cells for column in attributes if (cells := distinct(column, rows))})
         sequence, group = (next(iter(distinct(each, rows)), "") for each in (sequence_column, group_column))
-        (record.sequence, record.sequence_fault), record.group = clean_protein(sequence), spelling_key(group)
+        record.sequence, record.group = sequence, spelling_key(group)
         record.labels = most_stated_first([label for row in rows for label in labels[row]]) if labels else []
         records.append(record)
     return records

@@ -7,7 +7,7 @@ from itertools import compress
 
 from cladesite.errors import DataError
 from cladesite.formats.tables import Table
-from cladesite.formats.tables.cells import spelling_key, to_number, to_truth
+from cladesite.formats.tables.cells import is_number, spelling_key, to_number, to_truth
 from cladesite.formats.tables.notes import counted
 from cladesite.localization.loading.attributes import Attribute, is_serial
 
@@ -69,8 +69,10 @@ def record_rows(
 
 
 def _holds_amounts(name: str, column: list[str]) -> bool:
-    is_number = Attribute.of(name, [[cell] if cell else [] for cell in column]).type == "number"
-    return is_number and not is_serial([to_number(cell) for cell in column if cell])
+    if not any(map(is_number, set(column))):
+        return False
+    attribute = Attribute.of(name, [[cell] if cell else [] for cell in column])
+    return attribute.type == "number" and not is_serial([to_number(cell) for cell in column if cell])
 
 
 def _agreeing(rows: list[int], columns: list[list[str]]) -> list[list[int]]:

@@ -66,10 +66,8 @@ function errors(members, classes) {
 
   function show({ name, metrics }) {
     put(matrix, confusionMatrix(classes, metrics.confusion));
-    put(
-      curve,
-      calibration([{ name: memberName(name), curve: metrics.calibration, colour: colour("accent") }]),
-    );
+    const line = { name: memberName(name), curve: metrics.calibration, colour: colour("accent") };
+    put(curve, calibration([line]));
     put(listing, classTable(classes, metrics));
   }
 
