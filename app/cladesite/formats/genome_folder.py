@@ -10,7 +10,7 @@ _FASTA = re.compile(rf"(.+)\.(fa|fasta|fna|fas|fsa){_COMPRESSED}", re.IGNORECASE
 _ANNOTATION = re.compile(
     rf"(.+?)\.(gff[23]?|gtf|bed(6|12)?|junc|(SJ\.out\.)?tab){_COMPRESSED}", re.IGNORECASE
 )
-_COMPANION = re.compile(r".*\.(fai|gzi|tbi|csi|dict|mmi|mpi|2bit|md5|faa|nwk|log)", re.IGNORECASE)
+_COMPANION = re.compile(r".*\.(fai|bai|crai|gzi|tbi|csi|dict|mmi|mpi|2bit|md5|faa|nwk|log)", re.IGNORECASE)
 
 
 def find_genomes(folder: Path) -> list[tuple[str, Path, Path]]:

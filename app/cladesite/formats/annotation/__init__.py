@@ -1,6 +1,23 @@
 """Gene models and splice junctions, in whichever dialect a program wrote them."""
 
 from cladesite.formats.annotation.reading import read_annotation
-from cladesite.formats.annotation.records import Annotation, GeneModel, Junction, Span, gaps, merged
+from cladesite.formats.annotation.records import (
+    Annotation,
+    GeneModel,
+    Junction,
+    ProteinAlignment,
+    Span,
+    gaps,
+    merged,
+)
 
-__all__ = ["Annotation", "GeneModel", "Junction", "Span", "gaps", "merged", "read_annotation"]
+__all__ = [
+    "Annotation",
+    "GeneModel",
+    "Junction",
+    "ProteinAlignment",
+    "Span",
+    "gaps",
+    "merged",
+    "read_annotation",
+]

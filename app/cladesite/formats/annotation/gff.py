@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 from urllib.parse import unquote
 
@@ -12,6 +13,7 @@ from cladesite.formats.annotation.records import (
     Annotation,
     GeneModel,
     Junction,
+    ProteinAlignment,
     RowError,
     Span,
     gaps,
@@ -43,6 +45,9 @@ _ID, _PARENT, _SUPPORT, _GENE_ID, _EXON_NUMBER = map(
 _TRANSCRIPT_KEYS = [_attribute(key) for key in ("transcript_id", "ID", "gene_id", "name")]
 _GENE_KEYS = [_attribute(key) for key in ("gene_name", "gene", "gene_id")]
 _NAME_KEYS = [*_GENE_KEYS[:2], _attribute("Name")]
+_HINT_SOURCE = _attribute("(?:src|source)")
+_PROTEIN_MATCH = re.compile(r";Identity=([01](?:\.[0-9]+)?);.*Target=\S+ ([0-9]{1,9}) ")
+"""As on miniprot's mRNA rows."""
 _TRANS_SPLICED = re.compile('exception[= "]+trans.splicing')
 _PLACEHOLDERS = {".", "-", "?", "na", "n/a", "nan", "none", "null", "unknown", "undefined", "unassigned"}
 
@@ -62,6 +67,21 @@ def _own_name(attributes: str) -> str:
     column = attributes.strip('; "')
     keyed = re.search(r"\b(Parent|ID|transcript_id|gene_id)\b", column)
     return "" if keyed or column.lower() in _PLACEHOLDERS else column
+
+
+def _owners(attributes: str) -> tuple[list[str], str]:
+    """The transcripts that a row belongs to, and its GTF gene id."""
+    if parents := _first([_PARENT], attributes):
+        return [name.strip() for name in parents.split(",")], ""
+    return [_own_name(attributes)], _first([_GENE_ID], attributes)
+
+
+@lru_cache(maxsize=2**12)
+def _intron_row(attributes: str, score: str) -> tuple[list[str], str, float]:
+    """Its owners and its reads. An AUGUSTUS hint with no `mult` and no score stands for one read."""
+    support = _first([_SUPPORT], attributes)
+    single = not support and score in ("0", ".") and _HINT_SOURCE.search(attributes)
+    return *_owners(attributes), 1 if single else parse_reads(support or score)
 
 
 @dataclass(slots=True)
@@ -88,6 +108,8 @@ class GffReader:
         self._introns: dict[tuple[str, str, str, str], list[Junction]] = defaultdict(list)
         self._features: dict[str, tuple[str, str]] = {}
         """The parent and the name of each feature that has an ID."""
+        self._matches: dict[tuple[str, str, str, int], tuple[float, int]] = {}
+        """The identity and first residue of each aligned protein, by id, contig, strand and start."""
 
     @staticmethod
     def recognises(fields: list[str]) -> bool:
@@ -104,21 +126,22 @@ class GffReader:
             return
         contig, span, strand = fields[0], parse_span(fields[3], fields[4], 1), parse_strand(fields[6])
         if role is None:
-            self._extents[_first([_ID], attributes) or _own_name(attributes), contig, strand].append(span)
+            name = _first([_ID], attributes) or _own_name(attributes)
+            self._extents[name, contig, strand].append(span)
+            if match := _PROTEIN_MATCH.search(attributes):
+                self._matches[name, contig, strand, span[0]] = float(match[1]), int(match[2])
             return
-        parents = _first([_PARENT], attributes)
-        names = parents.split(",") if parents else [_own_name(attributes)]
-        gene_id = "" if parents else _first([_GENE_ID], attributes)
+        if role == _INTRON:
+            names, gene_id, reads = _intron_row(attributes, fields[5])
+            for name in names:
+                self._introns[name, contig, strand, gene_id].append(Junction(contig, strand, *span, reads))
+            return
+        names, gene_id = _owners(attributes)
         for name in names:
-            key = name.strip(), contig, strand, gene_id
-            if role == _INTRON:
-                reads = parse_reads(_first([_SUPPORT], attributes) or fields[5])
-                self._introns[key].append(Junction(contig, strand, *span, reads))
-                continue
             if not name:
                 self._annotation.left_out["rows whose transcript id is missing or a placeholder"] += 1
                 continue
-            parts = self._transcripts[key]
+            parts = self._transcripts[name, contig, strand, gene_id]
             if not (parts.exons or parts.coding):
                 parts.gene = _first(_GENE_KEYS, attributes)
                 parts.trans_spliced = bool(_TRANS_SPLICED.search(attributes))
@@ -139,7 +162,9 @@ class GffReader:
                 continue
             gene = unquote(parts.gene or self._gene_name(name))
             for locus in _loci(parts, strand, self._extents.get((name, contig, strand), [])):
-                annotation.transcripts.append(_gene_model(contig, strand, locus, gene))
+                annotation.transcripts.append(model := _gene_model(contig, strand, locus, gene))
+                if match := self._matches.get((name, contig, strand, model.exons[0][0])):
+                    annotation.proteins.append(ProteinAlignment(model, *match))
                 loci[name] += 1
         annotation.reused_ids = [name for name, count in loci.items() if count > 1]
         for key, introns in self._introns.items():
@@ -155,6 +180,8 @@ class GffReader:
 def _loci(parts: _Parts, strand: str, extents: list[Span]) -> list[_Parts]:
     """The rows of each locus, where one id names several."""
     starts = sorted(_later_locus_starts(parts, strand, extents))
+    if not starts:
+        return [parts] if parts.exons or parts.coding else []
     loci = [_Parts() for _ in range(len(starts) + 1)]
     for row in parts.exons:
         loci[bisect_right(starts, row[0][0])].exons.append(row)

@@ -9,23 +9,48 @@ from typing import get_args
 from cladesite.errors import DataError
 from cladesite.formats.annotation.bed import BlockBedReader, IntronBedReader
 from cladesite.formats.annotation.gff import GffReader
+from cladesite.formats.annotation.reads import SamReader, read_packed_reads
 from cladesite.formats.annotation.records import Annotation, RowError
 from cladesite.formats.annotation.tables import PredictedIntronReader, StarReader
-from cladesite.formats.opening import name_of, read_lines
+from cladesite.formats.opening import name_of, open_binary, read_lines
 from cladesite.formats.quoting import quoted
 from cladesite.formats.saved_rows import SEPARATORS, split_as_saved
+from cladesite.progress import Progress, silent
 
-Reader = GffReader | StarReader | PredictedIntronReader | BlockBedReader | IntronBedReader
+Reader = SamReader | GffReader | StarReader | PredictedIntronReader | BlockBedReader | IntronBedReader
 """In the order in which they are tried."""
 Splitter = Callable[[str], list[str]]
 
 _MOST_TITLE_LINES = 5
-_HEADERS = ("#", "track ", "browser ", "sequence\tstart\t")
+_HEADERS = (
+    "#",
+    "track ",
+    "browser ",
+    "sequence\tstart\t",
+    *(f"@{tag}\t" for tag in ("HD", "SQ", "RG", "PG", "CO")),
+)
+_PACKED_READS = {b"BAM\x01": "BAM", b"CRAM\x02": "CRAM", b"CRAM\x03": "CRAM", b"CRAM\x04": "CRAM"}
 
 
-def read_annotation(path: Path) -> Annotation:
+def read_annotation(path: Path, progress: Progress = silent) -> Annotation:
+    packed = packed_dialect(path)
+    annotation = read_packed_reads(path, packed, progress) if packed else _read_rows(path, progress)
+    annotation.source = name_of(path)
+    return annotation
+
+
+def packed_dialect(path: Path) -> str | None:
+    """BAM or CRAM. A pipe can be read only once, and is taken for text."""
+    if not path.is_file():
+        return None
+    with open_binary(path) as stream:
+        start = stream.read(5)
+    return next((name for magic, name in _PACKED_READS.items() if start.startswith(magic)), None)
+
+
+def _read_rows(path: Path, progress: Progress) -> Annotation:
     source = name_of(path)
-    lines = _feature_lines(path)
+    lines = _feature_lines(path, progress)
     head = list(islice(lines, _MOST_TITLE_LINES + 1))
     titles, split, reader = _recognise(head, source)
     for number, line in chain(head[titles:], lines):
@@ -34,14 +59,13 @@ def read_annotation(path: Path) -> Annotation:
         except RowError as error:
             raise DataError(f"{source}, line {number:,}: {error}.") from None
     annotation = reader.finish()
-    annotation.source = source
     if titles:
         annotation.left_out["title lines above the first row"] += titles
     return annotation
 
 
-def _feature_lines(path: Path) -> Iterator[tuple[int, str]]:
-    for number, line in read_lines(path):
+def _feature_lines(path: Path, progress: Progress) -> Iterator[tuple[int, str]]:
+    for number, line in read_lines(path, progress):
         if line.startswith((">", "##FASTA")):
             return
         if not line.startswith(_HEADERS):
@@ -56,7 +80,8 @@ def _recognise(head: list[tuple[int, str]], source: str) -> tuple[int, Splitter,
     """How many titles precede the first row, how to split a row, and the reader for it."""
     for row, (_, line) in enumerate(head):
         splitters: list[Splitter] = [partial(split_as_saved, separator) for separator in SEPARATORS]
-        if GffReader.recognises(_split_as_written(line)) and not line.startswith('"'):
+        fields = _split_as_written(line)
+        if (GffReader.recognises(fields) or SamReader.recognises(fields)) and not line.startswith('"'):
             splitters = [_split_as_written]
         for split in splitters:
             for reader in get_args(Reader):
@@ -66,7 +91,8 @@ def _recognise(head: list[tuple[int, str]], source: str) -> tuple[int, Splitter,
                     )
                     return next(damaged, row), split, reader()
     seen = f"line {head[0][0]} starts {quoted(head[0][1], 50)}" if head else "it has no feature rows"
-    raise DataError(f"{source} is not an annotation: {seen}. Expected GFF3, GTF, BED or STAR SJ.out.tab.")
+    expected = "GFF3, GTF, BED, STAR SJ.out.tab, SAM, BAM or CRAM"
+    raise DataError(f"{source} is not an annotation: {seen}. Expected {expected}.")
 
 
 def _has_coordinates(fields: list[str], columns: int) -> bool:

@@ -39,6 +39,15 @@ class Junction(NamedTuple):
     """0 when the file gives no count."""
 
 
+class ProteinAlignment(NamedTuple):
+    """A protein that was aligned to the genome."""
+
+    model: GeneModel
+    identity: float
+    first_residue: int
+    """Where the alignment starts in the protein, counting from 1."""
+
+
 @dataclass
 class Annotation:
     dialect: str
@@ -46,6 +55,10 @@ class Annotation:
     """What messages call the file."""
     transcripts: list[GeneModel] = field(default_factory=list)
     junctions: list[Junction] = field(default_factory=list)
+    proteins: list[ProteinAlignment] = field(default_factory=list)
+    """Those of the transcripts that say which protein they align, and how well."""
+    from_reads: bool = False
+    """Whether the junctions were counted from SAM, BAM or CRAM."""
     left_out: Counter[str] = field(default_factory=Counter)
     """Counts by what was left out and why."""
     reused_ids: list[str] = field(default_factory=list)

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import NamedTuple
 
 import numpy as np
 
 from cladesite.errors import DataError, listing
-from cladesite.formats.annotation import Annotation, GeneModel, Junction, Span, gaps
+from cladesite.formats.annotation import Annotation, GeneModel, Junction, ProteinAlignment, Span, gaps
 from cladesite.formats.contigs import ContigNames
 from cladesite.formats.quoting import quoted
 from cladesite.splice import dna
@@ -24,8 +24,17 @@ _USABLE_MOTIFS = ("GT-AG", "GC-AG")
 _SPLICED_MOTIFS = (*_USABLE_MOTIFS, "AT-AC")
 _FEWEST_SPLICED = 1 / 3
 _USUAL_SPLICED = 0.8
-_BASES = "ACGTN"
-_COMPLEMENTS = "TGCAN"
+_NOISY_READS = 0.3
+"""Scales those two for raw alignments, where each error of a long read beside an intron is a new junction."""
+_MOTIFS = (
+    [f"{a}{b}-{y}{z}" for a, b, y, z in product("ACGTN", repeat=4)],
+    [f"{z}{y}-{b}{a}" for a, b, y, z in product("TGCAN", repeat=4)],
+)
+"""By strand, then by the forward strand's two bases at each end of the intron."""
+_STRAND_OF_ENDS = {
+    _MOTIFS[strand].index(motif): strand for strand in (dna.PLUS, dna.MINUS) for motif in _SPLICED_MOTIFS
+}
+PlacedProtein = tuple[Transcript, ProteinAlignment]
 
 
 class PlacedAnnotation(NamedTuple):
@@ -40,6 +49,11 @@ class PlacedAnnotation(NamedTuple):
     motifs: dict[str, int]
     notes: list[str]
 
+    def all_reads(self) -> dict[Intron, float]:
+        """The junctions, and with a count of 0 the transcripts' other introns."""
+        introns = (intron for _, transcript in self.genes for intron in introns_of(transcript))
+        return dict.fromkeys(introns, 0.0) | self.reads
+
 
 def place_annotation(
     annotation: Annotation,
@@ -52,9 +66,27 @@ def place_annotation(
     return _Placer(annotation.source, fasta_name, names, contigs, genetic_code).place(annotation)
 
 
+def place_proteins(
+    annotation: Annotation, fasta_name: str, names: Sequence[str], contigs: Sequence[np.ndarray]
+) -> tuple[list[PlacedProtein], list[str]]:
+    """The annotation's aligned proteins, with notes."""
+    return _Placer(annotation.source, fasta_name, names, contigs, None).place_proteins(annotation)
+
+
 def introns_of(transcript: Transcript) -> Iterator[Intron]:
     for start, stop in gaps(transcript.exons):
         yield Intron(transcript.contig, transcript.strand, start, stop)
+
+
+def motif_of(intron: Intron, contigs: Sequence[np.ndarray]) -> str:
+    """Such as GT-AG."""
+    return _MOTIFS[intron.strand][_ends(contigs[intron.contig].data, intron.start, intron.stop)]
+
+
+def _ends(codes: memoryview, start: int, stop: int) -> int:
+    if stop - start < 2:
+        return len(_MOTIFS[0]) - 1
+    return 125 * codes[start] + 25 * codes[start + 1] + 5 * codes[stop - 2] + codes[stop - 1]
 
 
 class _Placer:
@@ -83,12 +115,27 @@ class _Placer:
         genes = list(self._genes(annotation.transcripts))
         transcripts = dict.fromkeys(transcript for _, transcript in genes)
         listed = {intron for transcript in transcripts for intron in introns_of(transcript)}
-        reads = self._junction_reads(annotation.junctions)
+        reads = self._junction_reads(annotation.junctions, annotation.from_reads)
         novel = {junction: count for junction, count in reads.items() if junction not in listed}
         introns = self._usable(sorted(listed | self._supported(novel, list(transcripts))))
         self._check_fit(annotation, bool(introns or genes))
-        notes = list(self._notes(annotation.dialect, len(transcripts), len(introns)))
+        found = f"{len(transcripts):,} transcripts" if transcripts else f"{len(reads):,} junctions"
+        notes = list(self._notes(annotation, f"{found} and {len(introns):,} usable introns"))
         return PlacedAnnotation(genes, reads, introns, dict(self._motifs.most_common()), notes)
+
+    def place_proteins(self, annotation: Annotation) -> tuple[list[PlacedProtein], list[str]]:
+        self._left_out.update(annotation.left_out)
+        others = len(annotation.transcripts) - len(annotation.proteins)
+        self._left_out["transcripts with no Identity and Target"] += others
+        proteins = [
+            (transcript, alignment)
+            for alignment in annotation.proteins
+            if (transcript := self._transcript(alignment.model))
+        ]
+        introns = {intron for transcript, _ in proteins for intron in introns_of(transcript)}
+        self._motifs.update(self._motif(*intron) for intron in sorted(introns))
+        self._check_fit(annotation, bool(proteins))
+        return proteins, list(self._notes(annotation, f"{len(proteins):,} aligned proteins"))
 
     def _contig(self, name: str, stop: int, what: str) -> int | None:
         contig = self._names.find(name)
@@ -100,18 +147,15 @@ class _Placer:
         return contig
 
     def _motif(self, contig: int, strand: int, start: int, stop: int) -> str:
-        codes = self._codes[contig]
-        a, b, y, z = codes[start], codes[start + 1], codes[stop - 2], codes[stop - 1]
-        if strand == dna.PLUS:
-            return f"{_BASES[a]}{_BASES[b]}-{_BASES[y]}{_BASES[z]}"
-        return f"{_COMPLEMENTS[z]}{_COMPLEMENTS[y]}-{_COMPLEMENTS[b]}{_COMPLEMENTS[a]}"
+        return _MOTIFS[strand][_ends(self._codes[contig], start, stop)]
+
+    def _strand_of(self, contig: int, start: int, stop: int) -> int | None:
+        long_enough = stop - start >= SHORTEST_INTRON
+        return _STRAND_OF_ENDS.get(_ends(self._codes[contig], start, stop)) if long_enough else None
 
     def _strand_by_motif(self, contig: int, spans: list[Span]) -> int | None:
-        spans = [(start, stop) for start, stop in spans if stop - start >= SHORTEST_INTRON]
-        plus, minus = (
-            sum(self._motif(contig, strand, *span) in _SPLICED_MOTIFS for span in spans)
-            for strand in (dna.PLUS, dna.MINUS)
-        )
+        strands = [self._strand_of(contig, *span) for span in spans]
+        plus, minus = strands.count(dna.PLUS), strands.count(dna.MINUS)
         return None if plus == minus else dna.PLUS if plus > minus else dna.MINUS
 
     def _genes(self, models: list[GeneModel]) -> Iterator[tuple[str, Transcript]]:
@@ -148,17 +192,17 @@ class _Placer:
             self._left_out["the reading frame, but not the introns, of transcripts with an inner stop"] += 1
         return transcript._replace(coding=coding)
 
-    def _junction_reads(self, junctions: list[Junction]) -> dict[Intron, float]:
+    def _junction_reads(self, junctions: list[Junction], from_reads: bool) -> dict[Intron, float]:
         """Reads summed over repeated rows. The motif outranks the stated strand, which aligners guess."""
         reads: dict[Intron, float] = {}
         for name, stated, start, stop, count in junctions:
             contig = self._contig(name, stop, "junctions")
             if contig is None:
                 continue
-            strand = self._strand_by_motif(contig, [(start, stop)])
+            strand = self._strand_of(contig, start, stop)
             if strand is None:
                 strand = dna.MINUS if stated == "-" else dna.PLUS
-            elif dna.STRANDS[strand] != stated:
+            elif dna.STRANDS[strand] != stated and not from_reads:
                 self._corrected["Junctions that took their strand from their splice motif"] += 1
             intron = Intron(contig, strand, start, stop)
             reads[intron] = reads.get(intron, 0) + count
@@ -205,7 +249,7 @@ class _Placer:
         named = {row.contig for rows in (annotation.transcripts, annotation.junctions) for row in rows}
         if named and named <= self._names.missing.keys():
             raise DataError(self._names.mismatch(self._source, self._fasta_name))
-        if self._spliced_share() < _FEWEST_SPLICED:
+        if self._spliced_share() < _FEWEST_SPLICED * _leniency(annotation):
             raise DataError(
                 f"{self._source} does not fit {self._fasta_name}: only {self._spliced_share():.0%} of its "
                 f"{self._motifs.total():,} introns have a splice motif such as GT-AG, so there are no "
@@ -216,20 +260,21 @@ class _Placer:
             cause = f"Left out: {left_out}." if left_out else "It has no exon, CDS or intron rows."
             raise DataError(f"{self._source} has no usable introns or transcripts. {cause}")
 
-    def _notes(self, dialect: str, transcripts: int, introns: int) -> Iterator[str]:
+    def _notes(self, annotation: Annotation, found: str) -> Iterator[str]:
         motifs = listing((f"{count:,} {motif}" for motif, count in self._motifs.most_common()), 5)
-        yield (
-            f"Read {self._source} as {dialect}: {transcripts:,} transcripts and "
-            f"{introns:,} usable introns. Motifs: {motifs or 'none'}."
-        )
+        yield f"Read {self._source} as {annotation.dialect}: {found}. Motifs: {motifs or 'none'}."
         yield from self._names.notes(self._fasta_name)
-        if self._spliced_share() < _USUAL_SPLICED:
+        if self._spliced_share() < _USUAL_SPLICED * _leniency(annotation):
             yield f"Only {self._spliced_share():.0%} of introns have a splice motif: check the assembly."
         if self._reused_ids:
             ids = listing(map(quoted, self._reused_ids), 5)
             yield f"Ids that name more than one locus, each read as a transcript of its own: {ids}."
         yield from (f"{line}." for line in _counted(self._corrected))
         yield from (f"Left out: {line}." for line in _counted(self._left_out))
+
+
+def _leniency(annotation: Annotation) -> float:
+    return _NOISY_READS if annotation.from_reads else 1
 
 
 def _counted(counts: Counter[str]) -> list[str]:
@@ -241,6 +286,11 @@ def _strongest_overlap(spans: np.ndarray, strengths: np.ndarray) -> np.ndarray:
     edges, slots = np.unique(spans, return_inverse=True)
     slots = slots.reshape(-1, 2)
     cover = np.zeros(len(edges))
-    for row in np.argsort(strengths):
-        cover[slots[row, 0] : slots[row, 1]] = strengths[row]
-    return np.array([cover[first:last].max(initial=0) for first, last in slots])
+    order = np.argsort(strengths)
+    for (first, last), strength in zip(slots[order].tolist(), strengths[order].tolist(), strict=True):
+        cover[first:last] = strength
+    # Every other result is for the stretch between two spans; in order of start, those add up to one pass.
+    order = np.argsort(slots[:, 0])
+    strongest = np.empty(len(spans))
+    strongest[order] = np.maximum.reduceat(cover, slots[order].ravel())[::2]
+    return strongest
