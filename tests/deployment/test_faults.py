@@ -108,6 +108,7 @@ def test_a_job_that_always_dies_fails_with_the_reason(site, long_scan):
     until(kill_and_look)
     with pytest.raises(JobError, match=r"given up after 3 attempts.*signal 9"):
         site.client.wait(job.id)
+    assert site.client.job(job.id).attempts == 3, "The dead worker counts as one of the three."
 
 
 def test_a_job_past_its_memory_fails_at_once(site, repetitive_fasta):
