@@ -245,7 +245,8 @@ def test_masked_introns_do_not_speak_against_the_assembly(load):
         (lambda text: "chr1\tx\texon\tNA\t5\t.\t+\t.\tParent=a\n" + text, "line 1: 'NA' is not"),
         (lambda text: text + "chr1\tx\tex", "9 columns, and this has 3"),
         (lambda text: ">chr1\nACGT\n", "is not an annotation"),
-        (lambda text: "BAM\x01\x02\x7f\x1b[2J", r"line 1 starts \(bytes that are not text\)"),
+        (lambda text: "BAM\x01\x02\x7f\x1b[2J", "a damaged or cut-short BAM file"),
+        (lambda text: "BIN\x01\x02\x7f\x1b[2J", r"line 1 starts \(bytes that are not text\)"),
         (lambda text: "<html>Not found</html>", "is not an annotation: line 1 starts '<html>"),
     ],
 )
