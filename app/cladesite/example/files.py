@@ -1,12 +1,20 @@
 """The example folder: simulated data in the formats that users bring."""
 
 import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from cladesite.errors import ConflictError
+from cladesite.example.evidence import (
+    Row,
+    bed_rows,
+    coding_rows,
+    miniprot_rows,
+    simulate_junctions,
+    write_bam,
+)
 from cladesite.example.genomes import SimulatedGenome, Species, reverse_complement, simulate_genome
 from cladesite.example.proteins import SimulatedGene, simulate_proteome
 from cladesite.formats.annotation import GeneModel, gaps
@@ -16,8 +24,6 @@ CLADES = {"Alpha": ("Alpha_prima", "Alpha_secunda"), "Beta": ("Beta_prima", "Bet
 NEW_ORGANISM = "Beta_nova"
 """In the tree, but with RNA-seq junctions in place of gene models."""
 _NEW_PROTEINS = 30
-
-Row = Sequence[object]
 
 
 def write_example(folder: Path, seed: int = 0, genes: int = 60, proteins: int = 300) -> None:
@@ -37,6 +43,7 @@ def write_example(folder: Path, seed: int = 0, genes: int = 60, proteins: int = 
             _write_rows(stem.with_suffix(".gff3"), [["##gff-version 3"], *_gff_rows(genome.genes)])
             if organism == NEW_ORGANISM:
                 _write_experiments(stem, genome, rng)
+                _write_evidence(stem.parent, genome, np.random.default_rng(seed))
     clades = (f"({','.join(f'{tip}:30' for tip in tips)}){name}:70" for name, tips in CLADES.items())
     (folder / "tree.nwk").write_text(f"({','.join(clades)})Exempla;\n")
     _write_proteome(folder, proteins, rng)
@@ -56,19 +63,17 @@ def _write_fasta(path: Path, sequences: dict[str, str]) -> None:
 
 
 def _gff_rows(genes: list[GeneModel]) -> Iterator[Row]:
-    for contig, strand, exons, coding, _, name in genes:
-        assert coding is not None
-        extent, parent = (exons[0][0], exons[-1][1]), f"Parent={name}.t1"
-        features = [("gene", extent, ".", f"ID={name}"), ("mRNA", extent, ".", f"ID={name}.t1;Parent={name}")]
-        translated = 0
-        for start, stop in exons if strand == "+" else exons[::-1]:
-            features.append(("exon", (start, stop), ".", parent))
-            first, last = max(start, coding[0]), min(stop, coding[1])
-            if first < last:
-                features.append(("CDS", (first, last), str(-translated % 3), parent))
-                translated += last - first
-        for kind, (start, stop), phase, attributes in features:
-            yield contig, "simulated", kind, start + 1, stop, ".", strand, phase, attributes
+    for gene in genes:
+        name, parent = gene.gene, f"Parent={gene.gene}.t1"
+        first, last = gene.exons[0][0] + 1, gene.exons[-1][1]
+        features = [
+            ("gene", first, last, ".", f"ID={name}"),
+            ("mRNA", first, last, ".", f"ID={name}.t1;Parent={name}"),
+            *(("exon", start + 1, stop, ".", parent) for start, stop in gene.exons),
+            *(("CDS", start, stop, str(phase), parent) for start, stop, phase in coding_rows(gene)),
+        ]
+        for kind, start, stop, phase, attributes in features:
+            yield gene.contig, "simulated", kind, start, stop, ".", gene.strand, phase, attributes
 
 
 def _write_experiments(stem: Path, genome: SimulatedGenome, rng: np.random.Generator) -> None:
@@ -86,6 +91,13 @@ def _write_experiments(stem: Path, genome: SimulatedGenome, rng: np.random.Gener
     _write_rows(stem.with_suffix(".SJ.out.tab"), junctions)
     _write_rows(stem.with_name("variants.vcf"), variants)
     _write_fasta(stem.with_name("reads.fa"), reads)
+
+
+def _write_evidence(folder: Path, genome: SimulatedGenome, rng: np.random.Generator) -> None:
+    junctions = simulate_junctions(genome, rng)
+    _write_rows(folder / "junctions.bed", bed_rows(junctions))
+    write_bam(folder / "rnaseq.bam", genome, junctions, rng)
+    _write_rows(folder / "miniprot.gff", miniprot_rows(genome, rng))
 
 
 def _star_rows(gene: GeneModel, letters: str, rng: np.random.Generator) -> Iterator[Row]:

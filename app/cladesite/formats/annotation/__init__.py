@@ -7,6 +7,7 @@ from cladesite.formats.annotation.records import (
     Junction,
     ProteinAlignment,
     Span,
+    clipped,
     gaps,
     merged,
 )
@@ -17,6 +18,7 @@ __all__ = [
     "Junction",
     "ProteinAlignment",
     "Span",
+    "clipped",
     "gaps",
     "merged",
     "read_annotation",

@@ -2,10 +2,12 @@
 
 from cladesite.formats.annotation.records import (
     Annotation,
+    CodingExons,
     GeneModel,
     Junction,
     RowError,
     Span,
+    clipped,
     gaps,
     merged,
     parse_number,
@@ -61,7 +63,13 @@ class BlockBedReader:
 
     def finish(self) -> Annotation:
         if not all(_could_be_junction(model) for model, _ in self._rows):
-            return Annotation("BED12 transcripts", transcripts=[model for model, _ in self._rows])
+            models = [model for model, _ in self._rows]
+            cds = [
+                CodingExons(model.contig, model.strand, exons, str(row))
+                for row, model in enumerate(models)
+                if model.coding and (exons := tuple(clipped(model.exons, model.coding)))
+            ]
+            return Annotation("BED12 transcripts", transcripts=models, cds=cds)
         junctions = [
             Junction(model.contig, model.strand, *gaps(model.exons)[0], reads) for model, reads in self._rows
         ]

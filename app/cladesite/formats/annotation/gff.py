@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from cladesite.formats.annotation.records import (
     Annotation,
+    CodingExons,
     GeneModel,
     Junction,
     ProteinAlignment,
@@ -74,6 +75,12 @@ def _owners(attributes: str) -> tuple[list[str], str]:
     if parents := _first([_PARENT], attributes):
         return [name.strip() for name in parents.split(",")], ""
     return [_own_name(attributes)], _first([_GENE_ID], attributes)
+
+
+def row_ids(fields: list[str]) -> tuple[str, list[str]]:
+    """A row's own ID, if it has one, and the features that it belongs to."""
+    attributes = ";" + " ".join(fields[8:])
+    return _first([_ID], attributes), _owners(attributes)[0]
 
 
 @lru_cache(maxsize=2**12)
@@ -156,12 +163,17 @@ class GffReader:
     def finish(self) -> Annotation:
         annotation = self._annotation
         loci: Counter[str] = Counter()
-        for (name, contig, strand, _), parts in self._transcripts.items():
+        for (name, contig, strand, gene_id), parts in self._transcripts.items():
+            own = _loci(parts, strand, self._extents.get((name, contig, strand), []))
+            for number, locus in enumerate(own):
+                if exons := merged(span for span, _ in locus.coding):
+                    unique_id = f"{self._gene_id(name, gene_id)} {number}"
+                    annotation.cds.append(CodingExons(contig, strand, exons, unique_id))
             if parts.trans_spliced:
                 annotation.left_out["trans-spliced transcripts"] += 1
                 continue
             gene = unquote(parts.gene or self._gene_name(name))
-            for locus in _loci(parts, strand, self._extents.get((name, contig, strand), [])):
+            for locus in own:
                 annotation.transcripts.append(model := _gene_model(contig, strand, locus, gene))
                 if match := self._matches.get((name, contig, strand, model.exons[0][0])):
                     annotation.proteins.append(ProteinAlignment(model, *match))
@@ -171,6 +183,15 @@ class GffReader:
             if key not in self._transcripts:
                 annotation.junctions += introns
         return annotation
+
+    def outlines(self) -> Iterator[tuple[str, str, str, str, tuple[Span, ...]]]:
+        """Each transcript's contig, strand, id, gene id and exons."""
+        for (name, contig, strand, gene_id), parts in self._transcripts.items():
+            exons = merged(span for span, _ in parts.exons + parts.coding)
+            yield contig, strand, name, self._gene_id(name, gene_id), exons
+
+    def _gene_id(self, transcript: str, stated: str) -> str:
+        return stated or self._features.get(transcript, ("", ""))[0] or transcript
 
     def _gene_name(self, transcript: str) -> str:
         gene, name = self._features.get(transcript, ("", ""))

@@ -11,13 +11,21 @@ from cladesite.formats.annotation.bed import BlockBedReader, IntronBedReader
 from cladesite.formats.annotation.gff import GffReader
 from cladesite.formats.annotation.reads import SamReader, read_packed_reads
 from cladesite.formats.annotation.records import Annotation, RowError
-from cladesite.formats.annotation.tables import PredictedIntronReader, StarReader
+from cladesite.formats.annotation.tables import CheckedIntronReader, PredictedIntronReader, StarReader
 from cladesite.formats.opening import name_of, open_binary, read_lines
 from cladesite.formats.quoting import quoted
 from cladesite.formats.saved_rows import SEPARATORS, split_as_saved
 from cladesite.progress import Progress, silent
 
-Reader = SamReader | GffReader | StarReader | PredictedIntronReader | BlockBedReader | IntronBedReader
+Reader = (
+    SamReader
+    | GffReader
+    | StarReader
+    | PredictedIntronReader
+    | CheckedIntronReader
+    | BlockBedReader
+    | IntronBedReader
+)
 """In the order in which they are tried."""
 Splitter = Callable[[str], list[str]]
 
@@ -49,19 +57,26 @@ def packed_dialect(path: Path) -> str | None:
 
 
 def _read_rows(path: Path, progress: Progress) -> Annotation:
-    source = name_of(path)
-    lines = _feature_lines(path, progress)
-    head = list(islice(lines, _MOST_TITLE_LINES + 1))
-    titles, split, reader = _recognise(head, source)
-    for number, line in chain(head[titles:], lines):
+    reader, rows, titles = feature_rows(path, progress)
+    for number, fields in rows:
         try:
-            reader.add(split(line))
+            reader.add(fields)
         except RowError as error:
-            raise DataError(f"{source}, line {number:,}: {error}.") from None
+            raise DataError(f"{name_of(path)}, line {number:,}: {error}.") from None
     annotation = reader.finish()
     if titles:
         annotation.left_out["title lines above the first row"] += titles
     return annotation
+
+
+def feature_rows(
+    path: Path, progress: Progress = silent
+) -> tuple[Reader, Iterator[tuple[int, list[str]]], int]:
+    """A new reader for the file's dialect, its rows after their line numbers, and how many titles precede."""
+    lines = _feature_lines(path, progress)
+    head = list(islice(lines, _MOST_TITLE_LINES + 1))
+    titles, split, reader = _recognise(head, name_of(path))
+    return reader, ((number, split(line)) for number, line in chain(head[titles:], lines)), titles
 
 
 def _feature_lines(path: Path, progress: Progress) -> Iterator[tuple[int, str]]:

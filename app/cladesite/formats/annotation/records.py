@@ -39,6 +39,16 @@ class Junction(NamedTuple):
     """0 when the file gives no count."""
 
 
+class CodingExons(NamedTuple):
+    """A transcript's CDS and stop codon, exactly as its rows give them."""
+
+    contig: str
+    strand: str
+    exons: tuple[Span, ...]
+    gene_id: str
+    """Unlike a gene's name, shared only by its own transcripts."""
+
+
 class ProteinAlignment(NamedTuple):
     """A protein that was aligned to the genome."""
 
@@ -55,6 +65,11 @@ class Annotation:
     """What messages call the file."""
     transcripts: list[GeneModel] = field(default_factory=list)
     junctions: list[Junction] = field(default_factory=list)
+    unsure: list[Junction] = field(default_factory=list)
+    """Further junctions, which the file itself casts doubt on."""
+    why_unsure: str = ""
+    cds: list[CodingExons] = field(default_factory=list)
+    """In the file's order."""
     proteins: list[ProteinAlignment] = field(default_factory=list)
     """Those of the transcripts that say which protein they align, and how well."""
     from_reads: bool = False
@@ -106,6 +121,17 @@ def parse_reads(score: str) -> float:
 
 def gaps(exons: Iterable[Span]) -> list[Span]:
     return [(left[1], right[0]) for left, right in pairwise(exons)]
+
+
+def clipped(exons: Iterable[Span], within: Span) -> list[Span]:
+    """The parts of these exons, which are in order, that lie within the span."""
+    first, last = within
+    inside = [exon for exon in exons if first < exon[1] and exon[0] < last]
+    if inside and inside[0][0] < first:
+        inside[0] = first, inside[0][1]
+    if inside and inside[-1][1] > last:
+        inside[-1] = inside[-1][0], last
+    return inside
 
 
 def merged(spans: Iterable[Span]) -> tuple[Span, ...]:

@@ -1,8 +1,15 @@
-"""Tables of introns that count from 1: STAR's SJ.out.tab, and our own `--format introns`."""
+"""Tables of introns that count from 1: STAR's SJ.out.tab, and our own from `scan` and `check`."""
 
 import re
 
-from cladesite.formats.annotation.records import Annotation, Junction, RowError, parse_number, parse_span
+from cladesite.formats.annotation.records import (
+    Annotation,
+    Junction,
+    RowError,
+    parse_number,
+    parse_reads,
+    parse_span,
+)
 
 _STRANDS = {"0": ".", "1": "+", "2": "-"}
 _PROBABILITY = re.compile(r"[01](\.[0-9]+)?")
@@ -10,7 +17,9 @@ _PROBABILITY = re.compile(r"[01](\.[0-9]+)?")
 
 class StarReader:
     def __init__(self) -> None:
-        self._annotation = Annotation("STAR junctions")
+        self._annotation = Annotation(
+            "STAR junctions", why_unsure="new junctions with no uniquely mapped read"
+        )
 
     @staticmethod
     def recognises(fields: list[str]) -> bool:
@@ -21,10 +30,8 @@ class StarReader:
             raise RowError("an SJ.out.tab row is a contig and 8 whole numbers, with strand 0, 1 or 2")
         span = parse_span(fields[1], fields[2], 1)
         annotated, unique_reads = parse_number(fields[5]), parse_number(fields[6])
-        if annotated or unique_reads:
-            self._annotation.junctions.append(Junction(fields[0], _STRANDS[fields[3]], *span, unique_reads))
-        else:
-            self._annotation.left_out["new junctions with no uniquely mapped read"] += 1
+        rows = self._annotation.junctions if annotated or unique_reads else self._annotation.unsure
+        rows.append(Junction(fields[0], _STRANDS[fields[3]], *span, unique_reads))
 
     def finish(self) -> Annotation:
         return self._annotation
@@ -32,7 +39,7 @@ class StarReader:
 
 class PredictedIntronReader:
     def __init__(self) -> None:
-        self._annotation = Annotation("predicted introns")
+        self._annotation = Annotation("predicted introns", why_unsure="introns with a probability under 0.5")
 
     @staticmethod
     def recognises(fields: list[str]) -> bool:
@@ -42,10 +49,28 @@ class PredictedIntronReader:
         if not self.recognises(fields):
             raise RowError("a row of introns is a sequence, start, end, strand and probability")
         span = parse_span(fields[1], fields[2], 1)
-        if float(fields[4]) >= 0.5:
-            self._annotation.junctions.append(Junction(fields[0], fields[3], *span, 0))
-        else:
-            self._annotation.left_out["introns with a probability under 0.5"] += 1
+        rows = self._annotation.junctions if float(fields[4]) >= 0.5 else self._annotation.unsure
+        rows.append(Junction(fields[0], fields[3], *span, 0))
+
+    def finish(self) -> Annotation:
+        return self._annotation
+
+
+class CheckedIntronReader:
+    def __init__(self) -> None:
+        self._annotation = Annotation("checked introns", why_unsure="introns whose verdict is doubtful")
+
+    @staticmethod
+    def recognises(fields: list[str]) -> bool:
+        return len(fields) == 10 and fields[3] in ("+", "-") and fields[9] in ("likely", "doubtful")
+
+    def add(self, fields: list[str]) -> None:
+        if not self.recognises(fields):
+            raise RowError("a row of checked introns has 10 columns, and ends in likely or doubtful")
+        rows = self._annotation.junctions if fields[9] == "likely" else self._annotation.unsure
+        rows.append(
+            Junction(fields[0], fields[3], *parse_span(fields[1], fields[2], 1), parse_reads(fields[5]))
+        )
 
     def finish(self) -> Annotation:
         return self._annotation

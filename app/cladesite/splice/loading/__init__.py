@@ -6,14 +6,21 @@ from cladesite.errors import DataError
 from cladesite.formats.annotation import read_annotation
 from cladesite.formats.fasta import read_dna
 from cladesite.formats.opening import name_of
+from cladesite.progress import Progress, silent
 from cladesite.splice import dna
 from cladesite.splice.loading.annotation import place_annotation
 from cladesite.splice.loading.genome import Genome
 
 
-def load_genome(organism: str, fasta: Path, annotation: Path | None, genetic_code: int = 1) -> Genome:
-    genome = Genome(organism, [], [])
-    for record in read_dna(fasta):
+def load_genome(
+    organism: str,
+    fasta: Path,
+    annotation: Path | None = None,
+    genetic_code: int = 1,
+    progress: Progress = silent,
+) -> Genome:
+    genome = Genome(organism, [], [], source=name_of(fasta))
+    for record in read_dna(fasta, progress):
         genome.names.append(record.name)
         genome.contigs.append(dna.encode(record.letters))
     if annotation is not None:

@@ -1,7 +1,7 @@
 """Placing an annotation of any format on its genome. Every command gets its introns here."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, product
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from cladesite.formats.annotation import Annotation, GeneModel, Junction, Protei
 from cladesite.formats.contigs import ContigNames
 from cladesite.formats.quoting import quoted
 from cladesite.splice import dna
-from cladesite.splice.loading.genome import Intron, Transcript
+from cladesite.splice.loading.genome import Genome, Intron, Transcript
 from cladesite.splice.loading.loci import extent_of, split_loci
 from cladesite.splice.loading.reading_frames import FrameChecker
 
@@ -20,6 +20,7 @@ SHORTEST_INTRON = 10
 """A shorter gap between exons marks a frameshift; the shortest known introns have 15 bases."""
 WEAK_SHARE = 0.01
 """A junction with less than this share of the reads of one that it overlaps is splicing noise."""
+_TOO_SHORT = f"gaps under {SHORTEST_INTRON} bases, too short for an intron"
 _USABLE_MOTIFS = ("GT-AG", "GC-AG")
 _SPLICED_MOTIFS = (*_USABLE_MOTIFS, "AT-AC")
 _FEWEST_SPLICED = 1 / 3
@@ -49,11 +50,6 @@ class PlacedAnnotation(NamedTuple):
     motifs: dict[str, int]
     notes: list[str]
 
-    def all_reads(self) -> dict[Intron, float]:
-        """The junctions, and with a count of 0 the transcripts' other introns."""
-        introns = (intron for _, transcript in self.genes for intron in introns_of(transcript))
-        return dict.fromkeys(introns, 0.0) | self.reads
-
 
 def place_annotation(
     annotation: Annotation,
@@ -66,11 +62,25 @@ def place_annotation(
     return _Placer(annotation.source, fasta_name, names, contigs, genetic_code).place(annotation)
 
 
-def place_proteins(
-    annotation: Annotation, fasta_name: str, names: Sequence[str], contigs: Sequence[np.ndarray]
-) -> tuple[list[PlacedProtein], list[str]]:
-    """The annotation's aligned proteins, with notes."""
-    return _Placer(annotation.source, fasta_name, names, contigs, None).place_proteins(annotation)
+def place_introns(
+    annotation: Annotation, genome: Genome, with_unsure: bool = False
+) -> tuple[dict[Intron, float], list[str]]:
+    """Every intron with its reads, however few and whatever its motif, and notes. A transcript's has 0."""
+    return _placer_on(genome, annotation.source).place_introns(annotation, with_unsure)
+
+
+def place_proteins(annotation: Annotation, genome: Genome) -> tuple[list[PlacedProtein], list[str]]:
+    """The annotation's aligned proteins, and notes."""
+    return _placer_on(genome, annotation.source).place_proteins(annotation)
+
+
+def trusted_introns(genome: Genome, reads: Mapping[Intron, float]) -> list[Intron]:
+    """Those of the junctions that training may learn from, sorted."""
+    return _placer_on(genome, "").trusted(reads)
+
+
+def _placer_on(genome: Genome, source: str) -> "_Placer":
+    return _Placer(source, genome.source, genome.names, genome.contigs, None)
 
 
 def introns_of(transcript: Transcript) -> Iterator[Intron]:
@@ -111,6 +121,7 @@ class _Placer:
 
     def place(self, annotation: Annotation) -> PlacedAnnotation:
         self._left_out.update(annotation.left_out)
+        self._left_out[annotation.why_unsure] += len(annotation.unsure)
         self._reused_ids += annotation.reused_ids
         genes = list(self._genes(annotation.transcripts))
         transcripts = dict.fromkeys(transcript for _, transcript in genes)
@@ -123,6 +134,29 @@ class _Placer:
         notes = list(self._notes(annotation, f"{found} and {len(introns):,} usable introns"))
         return PlacedAnnotation(genes, reads, introns, dict(self._motifs.most_common()), notes)
 
+    def place_introns(
+        self, annotation: Annotation, with_unsure: bool
+    ) -> tuple[dict[Intron, float], list[str]]:
+        self._left_out.update(annotation.left_out)
+        self._left_out[annotation.why_unsure] += 0 if with_unsure else len(annotation.unsure)
+        self._reused_ids += annotation.reused_ids
+        spaces = {
+            gap for _, transcript in self._genes(annotation.transcripts) for gap in introns_of(transcript)
+        }
+        reads = {gap: 0.0 for gap in sorted(spaces) if gap.stop - gap.start >= SHORTEST_INTRON}
+        self._left_out[_TOO_SHORT] += len(spaces) - len(reads)
+        junctions = annotation.junctions + (annotation.unsure if with_unsure else [])
+        reads |= self._junction_reads(junctions, annotation.from_reads)
+        self._count_motifs(reads)
+        self._check_fit(annotation, bool(reads))
+        return reads, list(self._notes(annotation, f"{len(reads):,} introns"))
+
+    def trusted(self, reads: Mapping[Intron, float]) -> list[Intron]:
+        return self._usable(sorted(self._supported(reads, [])))
+
+    def _count_motifs(self, introns: Iterable[Intron]) -> None:
+        self._motifs.update(motif for intron in introns if "N" not in (motif := self._motif(*intron)))
+
     def place_proteins(self, annotation: Annotation) -> tuple[list[PlacedProtein], list[str]]:
         self._left_out.update(annotation.left_out)
         others = len(annotation.transcripts) - len(annotation.proteins)
@@ -133,7 +167,7 @@ class _Placer:
             if (transcript := self._transcript(alignment.model))
         ]
         introns = {intron for transcript, _ in proteins for intron in introns_of(transcript)}
-        self._motifs.update(self._motif(*intron) for intron in sorted(introns))
+        self._count_motifs(sorted(introns))
         self._check_fit(annotation, bool(proteins))
         return proteins, list(self._notes(annotation, f"{len(proteins):,} aligned proteins"))
 
@@ -208,7 +242,7 @@ class _Placer:
             reads[intron] = reads.get(intron, 0) + count
         return reads
 
-    def _supported(self, reads: dict[Intron, float], transcripts: list[Transcript]) -> set[Intron]:
+    def _supported(self, reads: Mapping[Intron, float], transcripts: list[Transcript]) -> set[Intron]:
         """The junctions that no gene, and no far stronger junction, overlaps on their own strand."""
         if not reads:
             return set()
@@ -230,7 +264,7 @@ class _Placer:
         usable = []
         for intron in introns:
             if intron.stop - intron.start < SHORTEST_INTRON:
-                self._left_out[f"gaps under {SHORTEST_INTRON} bases, too short for an intron"] += 1
+                self._left_out[_TOO_SHORT] += 1
             elif "N" in (motif := self._motif(*intron)):
                 self._left_out["introns with N at an end, as in a hard-masked genome"] += 1
             else:
@@ -257,7 +291,12 @@ class _Placer:
             )
         if not any_left:
             left_out = "; ".join(_counted(self._left_out))
-            cause = f"Left out: {left_out}." if left_out else "It has no exon, CDS or intron rows."
+            bare = (
+                "No transcript has an intron."
+                if annotation.transcripts
+                else "It has no exon, CDS or intron rows."
+            )
+            cause = f"Left out: {left_out}." if left_out else bare
             raise DataError(f"{self._source} has no usable introns or transcripts. {cause}")
 
     def _notes(self, annotation: Annotation, found: str) -> Iterator[str]:

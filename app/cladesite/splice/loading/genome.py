@@ -1,11 +1,14 @@
 """An organism's sequence and genes, in one coordinate convention whatever files it came from."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from cladesite.formats.annotation import Span
+
+_LETTERS = bytes.maketrans(bytes(range(5)), b"ACGTN")
 
 
 class Transcript(NamedTuple):
@@ -38,3 +41,10 @@ class Genome:
     """The number of annotated introns with each motif, such as GT-AG, usable or not."""
     notes: list[str] = field(default_factory=list)
     """What was left out or reconciled, with counts and reasons."""
+    source: str = "the genome"
+    """What messages call its FASTA."""
+
+    def records(self) -> Iterator[tuple[str, bytes]]:
+        """As a scanner takes them. Only one contig at a time is held as letters too."""
+        for name, codes in zip(self.names, self.contigs, strict=True):
+            yield name, codes.tobytes().translate(_LETTERS)

@@ -1,8 +1,9 @@
-"""A scan's results in the formats that other programs read."""
+"""Sites and genes in the formats that other programs read."""
 
 from typing import Literal
 
 ScanFormat = Literal["tsv", "bed", "introns", "spsc", "hints", "bigwig"]
+GeneFormat = Literal["gff3", "gtf"]
 FILE_NAMES: dict[str, str] = {
     "tsv": "sites.tsv",
     "bed": "sites.bed",
