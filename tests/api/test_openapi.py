@@ -117,7 +117,7 @@ def test_every_operation_has_an_example_that_works(api, workspace, example):
     api.app.state.warm = True
     examples, client = Examples(api, example), Client(api)
     jobs = [answer.json() for answer in examples.send("POST", "/jobs")]
-    assert {task_tag(job["kind"], job["request"]) for job in jobs} == set(TASK_BY_TAG)
+    assert {task_tag(job["request"]) for job in jobs} == set(TASK_BY_TAG)
     for job in jobs:
         assert run_here(job, examples.uploads, workspace.models).model_dump_json()
 

@@ -18,11 +18,9 @@ IdempotencyKey = Annotated[
     Header(max_length=200, description="A repeated request with the same key makes no second job."),
 ]
 _EXAMPLES: dict = {
-    f"{tag} {number}" if number > 1 else tag: {
-        "value": {"kind": task.model_fields["kind"].default, **request}
-    }
+    tag: {"value": request}
     for tag, task in TASK_BY_TAG.items()
-    for number, request in enumerate(task.model_json_schema().get("examples", []), 1)
+    for request in task.model_json_schema()["examples"]
 }
 
 

@@ -7,8 +7,9 @@ from pydantic import Field
 
 from cladesite.api.routing import CurrentWorkspace, download, example, new_router
 from cladesite.modelfile.archive import SUFFIX, check_file_size
+from cladesite.options import Options
 from cladesite.registry.versions import ModelSummary, VersionDetails
-from cladesite.services.tasks import ModelLabel, Options
+from cladesite.services.tasks import ModelLabel
 
 router = new_router("models")
 

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from cladesite.errors import CladesiteError
 from cladesite.logs import log
-from cladesite.services.tasks import explain_faults
+from cladesite.options import explain_faults
 
 MEDIA_TYPE = "application/problem+json"
 OUT_OF_MEMORY = "This request needs more memory than the server has. Send less at a time, or submit a job."

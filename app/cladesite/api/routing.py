@@ -11,7 +11,7 @@ from fastapi.routing import APIRoute
 from pydantic import TypeAdapter, ValidationError
 
 from cladesite.errors import UsageError
-from cladesite.services.tasks import explain_faults
+from cladesite.options import explain_faults
 from cladesite.services.workspace import Workspace
 
 LARGE_BODY = 256 * 2**10

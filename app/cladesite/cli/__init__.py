@@ -1,6 +1,6 @@
-"""The command line. Its modules import the rest of the package only inside commands, to start fast."""
+"""The command line. Its modules import heavy libraries only inside commands, to start fast."""
 
-from cladesite.cli import example, localization, models, serving, splice, splice_training
+from cladesite.cli import example, models, serving, tasks
 from cladesite.cli.program import main
 
-__all__ = ["example", "localization", "main", "models", "serving", "splice", "splice_training"]
+__all__ = ["example", "main", "models", "serving", "tasks"]

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cladesite.cli.outputs import opened_output
+from cladesite.cli.outputs import OutputOption, opened_output
 from cladesite.cli.program import group
-from cladesite.cli.running import OutputOption, opened_models, say
+from cladesite.cli.running import opened_models, say
 from cladesite.errors import UsageError, listing
 
 if TYPE_CHECKING:

@@ -7,13 +7,21 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Annotated, Any, BinaryIO
+
+import typer
 
 from cladesite.errors import CladesiteError, UsageError
 
 STANDARD_STREAM = Path("-")
+OutputOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--output", "-o", metavar="FILE", help="Write here, not to standard output; .gz compresses."
+    ),
+]
 
 
 @contextmanager
@@ -30,7 +38,7 @@ def opened_outputs(paths: Mapping[str, Path]) -> Iterator[dict[str, BinaryIO]]:
         raise UsageError("Two outputs are to go to the same place. Give each a file of its own.")
     drafts: dict[Path, Path] = {}
     try:
-        with _exiting_on_signals(), ExitStack() as stack:
+        with _exiting_on_signals() if paths else nullcontext(), ExitStack() as stack:
             yield {name: stack.enter_context(_writer(path, drafts)) for name, path in paths.items()}
         for draft, target in drafts.items():
             if target.exists():

@@ -28,9 +28,11 @@ def group(name: str, summary: str) -> typer.Typer:
     return commands
 
 
-train = group("train", "Train a model and store it in the registry.")
-evaluate = group("evaluate", "Measure a stored model on labelled data.")
-compare = group("compare", "Train several methods on the same folds and report them side by side.")
+GROUPS = {
+    "train": group("train", "Train a model and store it in the registry."),
+    "evaluate": group("evaluate", "Measure a stored model on labelled data."),
+    "compare": group("compare", "Train several methods on the same folds and report them side by side."),
+}
 
 
 def _show_version(asked: bool) -> None:

@@ -1,58 +1,14 @@
-"""Runs a task in this process, with its data on standard output or in a file and its progress beside."""
+"""What every command uses: the registry's models, and standard error for progress and notes."""
 
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING
 
-import typer
-
-from cladesite.cli.outputs import STANDARD_STREAM, opened_output
-from cladesite.errors import UsageError
 from cladesite.progress import Progress, silent
 
 if TYPE_CHECKING:
     from cladesite.services.models import Models
-    from cladesite.services.tasks import OutputTask, Task, TrainingTask
-
-AnyTask = TypeVar("AnyTask", bound="Task")
-
-OutputOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--output", "-o", metavar="FILE", help="Write here, not to standard output; .gz compresses."
-    ),
-]
-NameOption = Annotated[str, typer.Option(metavar="NAME", help="The model to add a version to.")]
-SeedOption = Annotated[int | None, typer.Option(metavar="N", help="Seeds every random choice. [default: 0]")]
-ThreadsOption = Annotated[int | None, typer.Option(metavar="N", help="[default: one for each core]")]
-
-
-def run_training(task_type: "type[TrainingTask]", /, **flags: Any) -> None:
-    """Train and register a model. A flag that is None takes the task's default."""
-    task = _task(task_type, flags)
-    with opened_models() as models:
-        task.check_name(models)
-        with progress_bar() as progress:
-            model_file, outcome = task.build(models, progress)
-        version = models.add(task.name, model_file)
-    say(*outcome.notes, f"Stored {version}.")
-
-
-def run_output(task_type: "type[OutputTask]", /, output: Path | None, **flags: Any) -> None:
-    """Write a task's data. A flag that is None takes the task's default."""
-    task = _task(task_type, flags)
-    if output and output.is_file() and output.resolve() in map(Path.resolve, task.input_files()):
-        raise UsageError(f"{output.name} is an input too. Write the output to another file.")
-    data_on_screen = output is None and sys.stdout.isatty()
-    with (
-        opened_models() as models,
-        opened_output(output) as stream,
-        progress_bar(hidden=data_on_screen) as progress,
-    ):
-        outcome = task.write(stream, models, progress)
-    say(*outcome.notes)
 
 
 def say(*lines: str) -> None:
@@ -96,21 +52,3 @@ def progress_bar(hidden: bool = False) -> Iterator[Progress]:
                 say(f"{done:4.0%} {step}")
 
         yield log
-
-
-def _task(task_type: type[AnyTask], flags: dict[str, Any]) -> AnyTask:
-    from pydantic import ValidationError
-
-    from cladesite.services.tasks import explain_faults
-
-    try:
-        task = task_type.model_validate({key: value for key, value in flags.items() if value is not None})
-    except ValidationError as error:
-        message = explain_faults(
-            error.errors(), lambda place: f"--{place[0]}".replace("_", "-") if place else ""
-        )
-        raise UsageError(message) from None
-    for path in task.input_files():
-        if path != STANDARD_STREAM:
-            path.stat()  # A missing file stops the command before any work is spent.
-    return task

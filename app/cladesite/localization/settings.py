@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Annotated, Literal, get_args
+
+from pydantic import BeforeValidator, Field
 
 from cladesite.errors import UsageError
+from cladesite.options import CommaSeparated, Option, Seed, Word, as_list
 from cladesite.stacking.plan import (
     ROW_KEEPING_LEARNERS,
     TABLE_LEARNERS,
@@ -41,20 +44,27 @@ _PLANS = {
 class LocalizationSettings:
     """An option left empty follows the recipe."""
 
-    recipe: Recipe = "auto"
-    classes: Sequence[str] = ()
-    multi_label: bool = False
-    learners: Sequence[LearnerName] = ()
-    generalizers: Sequence[Sequence[GeneralizerName]] = ()
-    """Those of level 1, then of level 2, and so on."""
-    split: Split | None = None
-    sampling: Sampling | None = None
-    level1_input: Level1Input | None = None
-    folds: int = 5
-    parameters_only: bool = False
-    """Store no training row, gene name or label, so that the model can be shared."""
-    esm: EsmSize | None = None
-    seed: int = 0
+    recipe: Annotated[Recipe, Option("The choice of learners and generalizers to start from.")] = "auto"
+    classes: Annotated[Sequence[Word], CommaSeparated, Option("Learn only these locations.", "A,B,...")] = ()
+    multi_label: Annotated[bool, Option("A protein may have several locations.")] = False
+    learners: Annotated[
+        Sequence[LearnerName],
+        CommaSeparated,
+        Option(f"Level 0: {', '.join(get_args(LearnerName))}.", "A,B,..."),
+    ] = ()
+    generalizers: Annotated[
+        Sequence[Annotated[Sequence[GeneralizerName], Field(min_length=1), CommaSeparated]],
+        Field(max_length=5),
+        BeforeValidator(as_list),
+        Option(f"Those of level 1, then of level 2: {', '.join(get_args(GeneralizerName))}.", "A,B,..."),
+    ] = ()
+    split: Annotated[Split | None, Option("How level 1 gets held-out predictions.")] = None
+    sampling: Annotated[Sampling | None, Option("How rows are drawn for level 0.")] = None
+    level1_input: Annotated[Level1Input | None, Option("What a level passes to the next.")] = None
+    folds: Annotated[int, Field(ge=2, le=20), Option("For cross-validation.")] = 5
+    parameters_only: Annotated[bool, Option("Store no training row, sequence or label.")] = False
+    esm: Annotated[EsmSize | None, Option("Add ESM-2 embeddings; needs the esm extra.")] = None
+    seed: Seed = 0
 
     def plan(self, views: Sequence[str], records: int) -> Plan:
         """Each view gets learners of its own, and further learners read all views together."""

@@ -1,9 +1,10 @@
 """The choices that multitask training offers. Light to import."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from cladesite.errors import UsageError, listing
+from cladesite.options import Option
 from cladesite.qp import Solver
 
 Method = Literal["hierarchical", "multikernel", "pairwise", "union", "plain"]
@@ -18,23 +19,27 @@ DEFAULT_COST = 0.1
 
 @dataclass(frozen=True)
 class MultitaskSettings:
-    method: Method = "hierarchical"
-    solver: Solver = "auto"
-    cost: float | CostSearch = DEFAULT_COST
-    """The SVM's C: a number, `cv` to cross-validate one for the model, or `per-node` for one at each node."""
-    similarity: Distance | SimilarityTable = "hops"
-    """For multikernel and pairwise."""
+    method: Annotated[Method, Option("How the organisms share what they learn.")] = "hierarchical"
+    solver: Annotated[Solver, Option("auto chooses by the size of the problem.")] = "auto"
+    cost: Annotated[
+        float | CostSearch,
+        Option(
+            "The SVM's C, or cv to cross-validate one, or per-node for one at each node.", "C|cv|per-node"
+        ),
+    ] = DEFAULT_COST
+    similarity: Annotated[
+        Distance | SimilarityTable, Option("For multikernel and pairwise.", accepts=Distance)
+    ] = "hops"
     reach: float = 1.0
     """The distance over which similarity falls e-fold, in mean distances between the tasks."""
     ridge: float = 0.1
     """The share of pairwise's penalty that draws weights towards zero instead of towards each other."""
-    relief: float | None = None
-    """For hierarchical: the margin that an example is let off for each ancestor that paid its full cost.
-
-    0 is the paper's method. None suits it to each task's count of positive examples.
-    """
-    tolerance: float = 0.02
-    """The relative duality gap at which a solver stops."""
+    relief: Annotated[
+        float | None,
+        Option("For hierarchical; 0 is the paper's method. By default it suits each organism.", "MARGIN"),
+    ] = None
+    """How far an example's required margin is lowered for each ancestor that could not fit it."""
+    tolerance: Annotated[float, Option("The relative duality gap at which a solver stops.", "GAP")] = 0.02
 
     def __post_init__(self) -> None:
         _check_choice("method", self.method, METHODS)

@@ -1,5 +1,7 @@
 """Using a localization model: on a request's records, on files, and to measure it."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Literal, NotRequired
 
 import orjson
@@ -7,7 +9,7 @@ from pydantic import BeforeValidator, Field, with_config
 from typing_extensions import TypedDict
 
 from cladesite.errors import DataError, LimitError, UsageError, listing
-from cladesite.formats.tsv import write_tsv
+from cladesite.options import InputFile, Option, Options
 from cladesite.progress import Progress
 from cladesite.services.localization_starters import (
     GENE_STARTER,
@@ -15,13 +17,13 @@ from cladesite.services.localization_starters import (
     answer_records,
     fitting_starters,
 )
-from cladesite.services.localization_training import LabelledFiles, RecordFiles, with_examples
-from cladesite.services.models import Loaded, Models
-from cladesite.services.tasks import InputFile, Options, Outcome, OutputTask
+from cladesite.services.localization_training import Against, LabelledFiles, RecordFiles, with_examples
+from cladesite.services.tasks import Outcome, OutputTask, write_figures
 
 if TYPE_CHECKING:
     from cladesite.localization.model import LocalizationModel
     from cladesite.localization.records import Dataset
+    from cladesite.services.models import Loaded, Models
 
 MAX_RECORDS = 200_000
 MAX_EXPLAINED_RECORDS = 10_000
@@ -45,7 +47,7 @@ def _at_most(keys: int) -> BeforeValidator:
     return BeforeValidator(check)
 
 
-UpToFirstFault = Field(fail_fast=True, max_length=MAX_ENTRIES)
+FewEnough = Field(max_length=MAX_ENTRIES)
 
 
 @with_config(Options.model_config)
@@ -53,14 +55,14 @@ class RequestInteraction(TypedDict):
     partner: Name
     type: NotRequired[Text | None]
     weight: NotRequired[float | None]
-    localization: NotRequired[Text | Annotated[list[Text], UpToFirstFault] | None]
+    localization: NotRequired[Text | Annotated[list[Text], FewEnough] | None]
 
 
 @with_config(Options.model_config)
 class RequestRecord(TypedDict, total=False):
     id: Name
-    attributes: Annotated[dict[Text, Value | Annotated[list[Value], UpToFirstFault]], _at_most(MAX_ENTRIES)]
-    interactions: Annotated[list[Annotated[RequestInteraction, _at_most(100)]], UpToFirstFault]
+    attributes: Annotated[dict[Text, Value | Annotated[list[Value], FewEnough]], _at_most(MAX_ENTRIES)]
+    interactions: Annotated[list[Annotated[RequestInteraction, _at_most(100)]], FewEnough]
     sequence: str | None
 
 
@@ -80,9 +82,7 @@ class LocalizationQuery(Options):
         {"model": GENE_STARTER, "records": [_EXAMPLE_GENE]}, {"records": [_EXAMPLE_PROTEIN], "explain": True}
     )
 
-    records: list[Annotated[RequestRecord, _at_most(100)]] = Field(
-        min_length=1, max_length=MAX_RECORDS, fail_fast=True
-    )
+    records: list[Annotated[RequestRecord, _at_most(100)]] = Field(min_length=1, max_length=MAX_RECORDS)
     model: str | None = Field(None, description="By default, the starter that fits each record.")
     explain: bool = Field(False, description="Add each view's vote, and the evidence that mattered.")
 
@@ -110,11 +110,13 @@ class LocalizationQuery(Options):
 
 
 class _ReadsForModel(RecordFiles):
-    model: str | None = None
+    model: Annotated[
+        str | None, Option("name, name@3 or name@alias. By default, the fitting starter.", "MODEL")
+    ] = None
 
     def load(
         self, models: Models, labelled: bool
-    ) -> tuple[dict[str, "Loaded[LocalizationModel]"], list[str], "Dataset"]:
+    ) -> tuple[dict[str, Loaded[LocalizationModel]], list[str], Dataset]:
         """The models with the files' interactions added, the one chosen for each record, and the records."""
         from cladesite.formats.proteins import is_fasta
         from cladesite.localization.loading import load_dataset
@@ -132,7 +134,7 @@ class _ReadsForModel(RecordFiles):
         return loaded, chosen, dataset
 
 
-def _check_fit(loaded: "Loaded[LocalizationModel]", dataset: "Dataset") -> None:
+def _check_fit(loaded: Loaded[LocalizationModel], dataset: Dataset) -> None:
     """Refuse files that hold nothing for this model, where every answer would be the same."""
     evidence = loaded.model.evidence
     graph = evidence.graph
@@ -159,13 +161,13 @@ def _check_fit(loaded: "Loaded[LocalizationModel]", dataset: "Dataset") -> None:
 
 
 class Localize(_ReadsForModel, OutputTask):
-    """Predict the locations of the records in a table or a protein FASTA."""
+    """Predict where each protein of a table or a FASTA is."""
 
     model_config = with_examples({"kind": "localize", "records": "proteins.fa"})
 
     kind: Literal["localize"] = "localize"
-    explain: bool = False
-    format: Literal["tsv", "json"] = "tsv"
+    explain: Annotated[bool, Option("Add the evidence that mattered to each answer.")] = False
+    format: Annotated[Literal["tsv", "json"], Option("Of the output.")] = "tsv"
 
     @property
     def output_name(self) -> str:
@@ -188,9 +190,11 @@ class EvaluateLocalization(_ReadsForModel, LabelledFiles, OutputTask):
 
     model_config = with_examples({"kind": "evaluate", "records": "proteins.fa", "key": "genes.csv"})
 
+    subject = "localization"
+
     kind: Literal["evaluate"] = "evaluate"
-    key: InputFile | None = Field(None, description="A table of ids and their locations.")
-    against: str | None = Field(None, description="The member that each is tested against.")
+    key: Annotated[InputFile | None, Option("The answers: a table of ids and locations.")] = None
+    against: Against = None
 
     @property
     def output_name(self) -> str:
@@ -204,6 +208,5 @@ class EvaluateLocalization(_ReadsForModel, LabelledFiles, OutputTask):
             raise UsageError(f"The records fit different starters, {listing(loaded)}: choose with --model.")
         version, model = loaded[chosen[0]]
         assessment = evaluate(model, dataset, progress)
-        write_tsv(rows := assessment.rows(self.against), output)
-        figures = {"rows": rows, "classes": model.classes, "metrics": assessment.summary()}
-        return Outcome.model_validate({"model": version.label, "notes": assessment.notes, **figures})
+        more = {"model": version.label, "classes": model.classes, "metrics": assessment.summary()}
+        return write_figures(assessment.rows(self.against), output, notes=assessment.notes, **more)

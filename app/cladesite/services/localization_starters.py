@@ -1,21 +1,23 @@
 """Which model answers each record, when the user names none."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from cladesite.progress import Progress, in_portions, portion, silent
-from cladesite.services.models import Loaded, Models
 
 if TYPE_CHECKING:
     from cladesite.localization.model import LocalizationModel
     from cladesite.localization.records import Record
+    from cladesite.services.models import Loaded, Models
 
 GENE_STARTER, SEQUENCE_STARTER = "yeast-genes", "proteins"
 _OF_ANY_ORGANISM = "Chromosome"
 """A column of the gene starter that is no sign of a yeast gene."""
 
 
-def fitting_starters(models: Models, records: Sequence["Record"], default: str = GENE_STARTER) -> list[str]:
+def fitting_starters(models: Models, records: Sequence[Record], default: str = GENE_STARTER) -> list[str]:
     """For each record by itself: the gene starter if it has that one's evidence, else the sequence starter.
 
     A record with the evidence of neither gets the `default`.
@@ -23,7 +25,7 @@ def fitting_starters(models: Models, records: Sequence["Record"], default: str =
     annotated = any(record.attributes for record in records)
     encoder = models.localization(GENE_STARTER).model.evidence.attributes if annotated else None
 
-    def starter(record: "Record") -> str:
+    def starter(record: Record) -> str:
         has_sequence = record.sequence or record.sequence_fault
         if not has_sequence and default == GENE_STARTER:
             return default
@@ -35,9 +37,9 @@ def fitting_starters(models: Models, records: Sequence["Record"], default: str =
 
 
 def answer_records(
-    loaded: dict[str, "Loaded[LocalizationModel]"],
+    loaded: dict[str, Loaded[LocalizationModel]],
     chosen: list[str],
-    records: list["Record"],
+    records: list[Record],
     explain: bool,
     progress: Progress = silent,
 ) -> tuple[Iterator[dict[str, Any]], list[str], list[str]]:

@@ -1,93 +1,77 @@
 """Training a localization model, and comparing recipes on the same folds."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
-from cladesite.formats.tsv import write_tsv
-from cladesite.localization.settings import EsmSize, LocalizationSettings, Recipe
-from cladesite.modelfile import StoredModel
+from cladesite.localization.settings import LocalizationSettings, Recipe
+from cladesite.options import (
+    CommaSeparated,
+    InputFile,
+    InputFiles,
+    Option,
+    Options,
+    Repeatable,
+    Threads,
+    Word,
+    as_list,
+    options_of,
+)
 from cladesite.progress import Progress
-from cladesite.services.models import Models
-from cladesite.services.tasks import InputFile, Options, Outcome, OutputTask, Seed, Threads, TrainingTask
-from cladesite.stacking.plan import GeneralizerName, LearnerName, Level1Input, Sampling, Split
+from cladesite.services.tasks import Outcome, OutputTask, TrainingTask, write_figures
 
 if TYPE_CHECKING:
     from cladesite.localization.loading import Sources
+    from cladesite.modelfile import StoredModel
+    from cladesite.services.models import Models
 
 
 def with_examples(*examples: Any) -> ConfigDict:
     return ConfigDict(json_schema_extra={"examples": list(examples)})
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
-
-
-def _split_at_commas(value: Any) -> Any:
-    return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
-
-
-def _as_levels(value: Any) -> Any:
-    return [_split_at_commas(level) for level in _as_list(value)]
-
-
-Column = Annotated[str, Field(coerce_numbers_to_str=True, description="A name, a number from 1, or `last`.")]
-Repeatable = BeforeValidator(_as_list, json_schema_input_type=str | int | list[str | int])
-CommaSeparated = BeforeValidator(_split_at_commas, json_schema_input_type=str | list[str | int])
+Words = Annotated[list[Word], CommaSeparated]
+Label = Annotated[
+    list[Word], Repeatable, Option("A name, a number or 'last'; several for T/F columns.", "COLUMN")
+]
+Against = Annotated[str | None, Option("Test each against this. By default, level 0's best.", "MEMBER")]
+StackOptions: Any = options_of(LocalizationSettings)
 EXAMPLE_RECORDS: dict[str, Any] = {"records": "genes.csv", "label": "localization"}
 
 
 class RecordFiles(Options):
     """The keys of every task that reads gene records."""
 
-    records: InputFile
-    id: Column | None = None
-    columns: Annotated[list[Column], CommaSeparated] = Field([])
-    interactions: Annotated[list[InputFile], Repeatable] = Field([])
-    sequences: InputFile | None = None
+    records: Annotated[InputFile, Option("A table, or a protein FASTA.", "RECORDS", positional=True)]
+    id: Annotated[Word | None, Option("The column that names each record.", "COLUMN")] = None
+    columns: Annotated[Words, Option("Names for a table with no header.", "A,B,...")] = Field([])
+    interactions: Annotated[InputFiles, Option("An edge list.")] = Field([])
+    sequences: Annotated[InputFile | None, Option("Proteins, joined by id or gene name.", "FASTA")] = None
 
-    def sources(self) -> "Sources":
+    def sources(self) -> Sources:
         from cladesite.localization.loading import Sources
 
-        return Sources(**self.model_dump(include=set(Sources.__dataclass_fields__)))
+        return Sources(**self.values_for(Sources))
 
 
 class LabelledFiles(RecordFiles):
-    label: Annotated[list[Column], Repeatable] = Field([])
-    unlabelled: Annotated[list[Column], Repeatable] = Field([])
-    label_map: InputFile | None = None
+    label: Label = Field([])
+    unlabelled: Annotated[list[Word], Repeatable, Option("A label that means none.", "WORD")] = Field([])
+    label_map: Annotated[InputFile | None, Option("Two columns: a label, and its class.")] = None
 
 
-class LocalizationLearning(LabelledFiles):
-    label: Annotated[list[Column], Field(min_length=1), Repeatable]
-    multi_label: bool = False
-    features: Annotated[list[Column], CommaSeparated] = Field([])
-    ignore: Annotated[list[Column], CommaSeparated] = Field([])
-    classes: Annotated[list[Column], CommaSeparated] = Field([])
-    group: Column | None = None
-    learners: Annotated[list[LearnerName], BeforeValidator(_split_at_commas)] = Field([])
-    generalizers: Annotated[
-        list[Annotated[list[GeneralizerName], Field(min_length=1)]],
-        Field(max_length=5),
-        BeforeValidator(_as_levels),
-    ] = Field([])
-    split: Split | None = None
-    sampling: Sampling | None = None
-    level1_input: Level1Input | None = None
-    folds: int = Field(5, ge=2, le=20)
-    parameters_only: bool = False
-    esm: EsmSize | None = None
-    seed: Seed = 0
+class LocalizationLearning(StackOptions, LabelledFiles):
+    label: Label = Field(min_length=1)
+    features: Annotated[Words, Option("Learn from exactly these columns.", "A,B,...")] = Field([])
+    ignore: Annotated[Words, Option("Do not learn from these columns.", "A,B,...")] = Field([])
+    group: Annotated[Word | None, Option("Keep each of its values within one fold.", "COLUMN")] = None
     threads: Threads = None
-
-    def settings(self, recipe: Recipe) -> LocalizationSettings:
-        shared = self.model_dump(include=set(LocalizationSettings.__dataclass_fields__) - {"recipe"})
-        return LocalizationSettings(recipe, **shared)
 
 
 class TrainLocalization(LocalizationLearning, TrainingTask):
-    """Train a stack on gene records."""
+    """Train a stack that predicts where proteins are."""
 
     model_config = with_examples(
         {
@@ -100,7 +84,6 @@ class TrainLocalization(LocalizationLearning, TrainingTask):
     model_kind = "localization"
 
     kind: Literal["train_localization"] = "train_localization"
-    recipe: Recipe = "auto"
 
     def train(self, models: Models, progress: Progress) -> StoredModel:
         from cladesite.localization.loading import load_dataset
@@ -108,7 +91,8 @@ class TrainLocalization(LocalizationLearning, TrainingTask):
 
         progress(0, "reading the records")
         dataset = load_dataset(self.sources())
-        return train_localization(dataset, self.settings(self.recipe), self.threads, progress).to_stored()
+        settings = LocalizationSettings(**self.values_for(LocalizationSettings))
+        return train_localization(dataset, settings, self.threads, progress).to_stored()
 
 
 class CompareLocalization(LocalizationLearning, OutputTask):
@@ -116,9 +100,13 @@ class CompareLocalization(LocalizationLearning, OutputTask):
 
     model_config = with_examples({"kind": "compare", **EXAMPLE_RECORDS, "recipe": ["carroll-cha"]})
 
+    subject = "localization"
+
     kind: Literal["compare"] = "compare"
-    recipe: Annotated[list[Recipe], Field(min_length=1), BeforeValidator(_as_list)] = Field(["auto"])
-    against: str | None = Field(None, description="The member that each is tested against.")
+    recipe: Annotated[
+        list[Recipe], Field(min_length=1), BeforeValidator(as_list), Option("By default, auto.")
+    ] = Field(["auto"])
+    against: Against = None
 
     @property
     def output_name(self) -> str:
@@ -128,7 +116,7 @@ class CompareLocalization(LocalizationLearning, OutputTask):
         from cladesite.localization.loading import load_dataset
         from cladesite.localization.training.assessment import cross_validate
 
-        methods = {str(recipe): self.settings(recipe) for recipe in self.recipe}
+        shared = self.values_for(LocalizationSettings, without=["recipe"])
+        methods = {str(recipe): LocalizationSettings(recipe, **shared) for recipe in self.recipe}
         assessment = cross_validate(load_dataset(self.sources()), methods, self.folds, self.threads, progress)
-        write_tsv(rows := assessment.rows(self.against), output)
-        return Outcome.model_validate({"notes": assessment.notes, "rows": rows})
+        return write_figures(assessment.rows(self.against), output, notes=assessment.notes)

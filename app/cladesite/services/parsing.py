@@ -9,32 +9,30 @@ from pydantic import Discriminator, Tag
 from cladesite.services.kinds import TASKS
 from cladesite.services.tasks import Task
 
-_KINDS = [task.model_fields["kind"].default for task in TASKS]
+TASK_BY_TAG = {task.tag(): task for task in TASKS}
+for _task in TASKS:
+    _task.model_rebuild()  # Now, and not in several of a server's threads at once.
+_KINDS = {tag: task.model_fields["kind"].default for tag, task in TASK_BY_TAG.items()}
 
 
-def task_tag(kind: Any, keys: Any) -> str:
-    """`evaluate` and `compare` serve both kinds of model; only for localization do they read `records`."""
-    if _KINDS.count(kind) > 1:
-        return f"{kind} localization" if "records" in keys else f"{kind} splice"
-    return str(kind)
+def task_tag(request: Any) -> str | None:
+    """Of the tasks that share the request's `kind`, the first that knows the most of its keys."""
+    if isinstance(request, Task):
+        return request.tag()
+    tags = [tag for tag, kind in _KINDS.items() if isinstance(request, dict) and request.get("kind") == kind]
+    return max(tags, key=lambda tag: len(TASK_BY_TAG[tag].model_fields.keys() & request.keys()), default=None)
 
-
-def _tag_of(value: Any) -> str | None:
-    keys = dict(value) if isinstance(value, Task) else value
-    return task_tag(keys.get("kind"), keys) if isinstance(keys, dict) else None
-
-
-TASK_BY_TAG = {task_tag(kind, task.model_fields): task for kind, task in zip(_KINDS, TASKS, strict=True)}
 
 AnyTask: Any = Annotated[
     reduce(operator.or_, (Annotated[task, Tag(tag)] for tag, task in TASK_BY_TAG.items())),
     Discriminator(
-        _tag_of,
+        task_tag,
         custom_error_type="unknown_kind",
-        custom_error_message=f"A job is an object whose `kind` is one of {', '.join(dict.fromkeys(_KINDS))}",
+        custom_error_message="A job is an object whose `kind` is one of "
+        + ", ".join(dict.fromkeys(_KINDS.values())),
     ),
 ]
 
 
 def parse_task(request: dict[str, Any]) -> Task:
-    return TASK_BY_TAG[task_tag(request["kind"], request)].model_validate(request)
+    return TASK_BY_TAG[task_tag(request) or ""].model_validate(request)

@@ -7,16 +7,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from cladesite.errors import DataError, LimitError
 from cladesite.formats.opening import open_binary
 from cladesite.formats.proteins import is_fasta, read_protein_table
 from cladesite.formats.tables import SERVER_LIMITS, limited, read_table
+from cladesite.options import InputFile, Word
 from cladesite.services.files import Files
-from cladesite.services.localization_training import Column, LocalizationLearning
+from cladesite.services.localization_training import LocalizationLearning
 from cladesite.services.splice_training import BareGenome, Name, SiteKind
-from cladesite.services.tasks import InputFile, Task
+from cladesite.services.tasks import Task
 
 LARGEST_FILE = 2**30
 """Decompressed bytes of a genome. This and the other limits keep the wait to seconds."""
@@ -41,6 +42,8 @@ class Preview(BaseModel):
 
 
 class Reading(Task):
+    model_config = ConfigDict(defer_build=False)
+
     def check_sizes(self) -> None:
         """Raises a `LimitError` if reading the files would take more than a moment."""
         _check_unpacked(self.input_files(), SERVER_LIMITS.bytes)
@@ -113,7 +116,7 @@ class TableReading(Reading):
 
     kind: Literal["table"]
     records: InputFile
-    columns: list[Column] = Field([])
+    columns: list[Word] = Field([])
 
     def check_sizes(self) -> None:
         if is_fasta(self.records):  # Its reader holds a whole record, however long.

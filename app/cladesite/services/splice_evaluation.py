@@ -1,17 +1,21 @@
 """Measuring splice models: a stored one on annotated genomes, or several methods on the same folds."""
 
+from __future__ import annotations
+
 from functools import partial
-from typing import Any, BinaryIO, Literal
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from cladesite.formats.tsv import write_tsv
 from cladesite.multitask.settings import METHODS, Method
+from cladesite.options import Option, Threads, examples
 from cladesite.progress import Progress, in_portions
-from cladesite.services.models import Models
 from cladesite.services.splice_serving import Serving
-from cladesite.services.splice_training import EXAMPLE_GENOMES, AnnotatedGenome, SpliceLearning
-from cladesite.services.tasks import Outcome, OutputTask, Threads
+from cladesite.services.splice_training import EXAMPLE_GENOMES, Genomes, NoContext, SpliceLearning
+from cladesite.services.tasks import Outcome, OutputTask, write_figures
+
+if TYPE_CHECKING:
+    from cladesite.services.models import Models
 
 _NEED_ALL_SITES = ("auprc", "auroc", "precision", "f1", "expected_over_true")
 
@@ -19,13 +23,18 @@ _NEED_ALL_SITES = ("auprc", "auroc", "precision", "f1", "expected_over_true")
 class EvaluateSplice(Serving, OutputTask):
     """Grade a model on every candidate site of annotated genomes."""
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"kind": "evaluate", "genomes": EXAMPLE_GENOMES[:1]}]}
-    )
+    model_config = examples({"kind": "evaluate", "genomes": EXAMPLE_GENOMES[:1]})
+
+    subject = "splice"
 
     kind: Literal["evaluate"] = "evaluate"
-    genomes: list[AnnotatedGenome] = Field(min_length=1)
-    no_context: bool = False
+    genomes: Genomes = Field([], min_length=1, validate_default=True)
+    organism: Annotated[
+        str | None,
+        Field(max_length=300),
+        Option("The node to grade. By default each genome's own, or the best fit."),
+    ] = None
+    no_context: NoContext = False
     threads: Threads = None
 
     @property
@@ -52,29 +61,28 @@ class EvaluateSplice(Serving, OutputTask):
             notes += [f"{genome.organism}: {note}" for note in (*genome.notes, served.note)]
             if not genome.transcripts:
                 notes.append(f"{genome.organism}: junctions miss silent genes, so only recall is given.")
-        write_tsv(rows, output)
-        return Outcome.model_validate({"model": version.label, "notes": notes, "rows": rows})
+        return write_figures(rows, output, model=version.label, notes=notes)
 
 
 class CompareSplice(SpliceLearning, OutputTask):
     """Train several multitask methods on the same folds, and report them side by side."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [
-                {
-                    "kind": "compare",
-                    "tree": "tree.nwk",
-                    "genomes": EXAMPLE_GENOMES,
-                    "methods": ["hierarchical", "plain"],
-                    "no_context": True,
-                }
-            ]
+    model_config = examples(
+        {
+            "kind": "compare",
+            "tree": "tree.nwk",
+            "genomes": EXAMPLE_GENOMES,
+            "methods": ["hierarchical", "plain"],
+            "no_context": True,
         }
     )
 
+    subject = "splice"
+
     kind: Literal["compare"] = "compare"
-    methods: list[Method] = Field(list(METHODS), min_length=1)
+    methods: Annotated[list[Method], Option("By default, all.", flag="--method")] = Field(
+        list(METHODS), min_length=1
+    )
 
     @property
     def output_name(self) -> str:
@@ -90,5 +98,4 @@ class CompareSplice(SpliceLearning, OutputTask):
         else:
             genomes, progress = self.load_genomes(progress)
             rows, notes = compare_genomes(genomes, *plan, self.threads, progress)
-        write_tsv(rows, output)
-        return Outcome.model_validate({"notes": notes, "rows": rows})
+        return write_figures(rows, output, notes=notes)

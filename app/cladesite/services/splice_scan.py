@@ -1,20 +1,23 @@
 """Finding splice sites: in a FASTA file, or in the sequences of a request."""
 
+from __future__ import annotations
+
 import io
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from cladesite.errors import DataError, LimitError
+from cladesite.options import InputFile, Option, Options, Threads, examples
 from cladesite.progress import Progress
-from cladesite.services.models import Models
 from cladesite.services.splice_serving import EXAMPLE_SEQUENCES, Sequence, Served, Serving, read_sequences
-from cladesite.services.splice_training import SiteKind
-from cladesite.services.tasks import InputFile, Options, Outcome, OutputTask, Threads
+from cladesite.services.splice_training import NoContext, SiteKind
+from cladesite.services.tasks import Outcome, OutputTask
 from cladesite.splice.outputs import FILE_NAMES, ScanFormat
 
 if TYPE_CHECKING:
+    from cladesite.services.models import Models
     from cladesite.splice.outputs.counting import ScanCounter
     from cladesite.splice.scanning.scanner import Scanner
     from cladesite.splice.scanning.sites import ScanBatch
@@ -27,17 +30,16 @@ _LONGEST_NAME = 100
 
 
 class ScanOptions(Serving):
-    min_probability: float | None = Field(
-        None,
-        ge=0,
-        le=1,
-        description="0 lists every candidate. By default 0.05; for spsc, all that aligners use.",
-    )
-    no_context: bool = Field(False, description="Use the site models alone.")
-    strand: Strand | None = Field(None, description="List one strand only.")
-    site_kind: SiteKind | None = Field(None, description="List one kind of site only.")
+    min_probability: Annotated[
+        float | None,
+        Field(ge=0, le=1),
+        Option("0 lists every candidate. By default 0.05; for spsc, all that aligners use.", "P"),
+    ] = None
+    no_context: NoContext = False
+    strand: Annotated[Strand | None, Option("List one strand only.")] = None
+    site_kind: Annotated[SiteKind | None, Option("List one kind of site only.", flag="--kind")] = None
 
-    def threshold(self, format: str, scanner: "Scanner") -> float:
+    def threshold(self, format: str, scanner: Scanner) -> float:
         from cladesite.splice.outputs.text import lowest_useful_spsc
 
         if self.min_probability is not None:
@@ -48,21 +50,28 @@ class ScanOptions(Serving):
 class Scan(ScanOptions, OutputTask):
     """List the splice sites of a FASTA file."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"kind": "scan", "fasta": "new/Beta_nova.fa"}]})
+    model_config = examples({"kind": "scan", "fasta": "new/Beta_nova.fa"})
 
     kind: Literal["scan"] = "scan"
-    fasta: InputFile
-    format: ScanFormat = "tsv"
+    fasta: Annotated[InputFile, Option("May be compressed; - is standard input.", "FASTA", positional=True)]
+    format: Annotated[ScanFormat, Option("Of the output.")] = "tsv"
+    hints_config: Annotated[
+        bool,
+        Option("AUGUSTUS's config for hints. By default, the command's output + .cfg.", output="hints.cfg"),
+    ] = False
     threads: Threads = None
 
     @property
     def output_name(self) -> str:
         return FILE_NAMES[self.format]
 
-    def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
+    def write(
+        self, output: BinaryIO, models: Models, progress: Progress, hints_config: BinaryIO | None = None
+    ) -> Outcome:
         from cladesite.formats.fasta import read_dna
         from cladesite.splice.dna import encode
         from cladesite.splice.loading.sampling import PeekedRecords
+        from cladesite.splice.outputs import augustus
         from cladesite.splice.outputs.counting import ScanCounter
         from cladesite.splice.outputs.writing import write_scan
 
@@ -73,6 +82,8 @@ class Scan(ScanOptions, OutputTask):
         threshold = self.threshold(self.format, scanner)
         batches = scanner.scan(counter.records(records), threshold, self.format == "introns", self.threads)
         write_scan(counter.batches(batches), self.format, output, scanner.base_rate)
+        if hints_config:
+            hints_config.write(augustus.hints_config().encode())
         return served.outcome(counter.notes(threshold), counts=dict(counter.counts))
 
 
@@ -84,9 +95,7 @@ class SiteReference(Options):
 
 
 class SpliceQuery(ScanOptions):
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"organism": "Homo sapiens", "sequences": EXAMPLE_SEQUENCES}]}
-    )
+    model_config = examples({"organism": "Homo sapiens", "sequences": EXAMPLE_SEQUENCES})
 
     sequences: list[Sequence] = Field(min_length=1, max_length=100_000)
     introns: bool = Field(False, description="Also pair donors with acceptors.")
@@ -141,7 +150,7 @@ class SpliceQuery(ScanOptions):
 
     def _scan(
         self, models: Models, records: dict[str, bytes], introns: bool
-    ) -> tuple[Served, "list[ScanBatch]"]:
+    ) -> tuple[Served, list[ScanBatch]]:
         from cladesite.splice.dna import encode
         from cladesite.splice.loading.sampling import spread_sample
         from cladesite.splice.outputs.counting import ScanCounter
@@ -152,7 +161,7 @@ class SpliceQuery(ScanOptions):
         found = served.scanner.scan(records.items(), self.threshold(self.format, served.scanner), introns, 1)
         return served, list(_within_limit(ScanCounter(self.strand, self.site_kind), found))
 
-    def _to_explain(self, batches: "list[ScanBatch]") -> list[SiteReference]:
+    def _to_explain(self, batches: list[ScanBatch]) -> list[SiteReference]:
         from cladesite.splice.outputs.counting import likeliest_sites
 
         if self.explain is not True:
@@ -163,7 +172,7 @@ class SpliceQuery(ScanOptions):
         ]
 
 
-def _within_limit(counter: "ScanCounter", batches: "Iterable[ScanBatch]") -> "Iterator[ScanBatch]":
+def _within_limit(counter: ScanCounter, batches: Iterable[ScanBatch]) -> Iterator[ScanBatch]:
     for batch in counter.batches(batches):
         if counter.rows > MOST_SITES_IN_AN_ANSWER:
             raise LimitError(
@@ -173,7 +182,7 @@ def _within_limit(counter: "ScanCounter", batches: "Iterable[ScanBatch]") -> "It
         yield batch
 
 
-def _explanations(scanner: "Scanner", sites: list[SiteReference], letters: bytes) -> list[dict[str, Any]]:
+def _explanations(scanner: Scanner, sites: list[SiteReference], letters: bytes) -> list[dict[str, Any]]:
     from cladesite.splice.dna import KINDS, STRANDS
     from cladesite.splice.scanning.explanation import explain
 

@@ -1,17 +1,20 @@
 """What every use of a stored splice model starts with: which model, and which of its nodes."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from pydantic import Field
 
 from cladesite.errors import DataError
 from cladesite.multitask.phylogeny import name_key
-from cladesite.registry.versions import Version
-from cladesite.services.models import Models
-from cladesite.services.tasks import Options, Outcome
+from cladesite.options import Option, Options
+from cladesite.services.tasks import Outcome
 
 if TYPE_CHECKING:
+    from cladesite.registry.versions import Version
+    from cladesite.services.models import Models
     from cladesite.splice.scanning.scanner import Scanner
 
 STARTER = "eukaryotes"
@@ -33,7 +36,7 @@ EXAMPLE_SEQUENCES: list[Any] = [
 
 class Served(NamedTuple):
     version: Version
-    scanner: "Scanner"
+    scanner: Scanner
     note: str
 
     def answer(self, notes: Iterable[str] = (), **more: Any) -> dict[str, Any]:
@@ -50,10 +53,12 @@ class Served(NamedTuple):
 
 
 class Serving(Options):
-    model: str = Field(STARTER, description="name, name@3 or name@alias.")
-    organism: str | None = Field(
-        None, max_length=300, description="A tip or clade of the model's tree. By default, the best fit."
-    )
+    model: Annotated[str, Option("name, name@3 or name@alias.", "MODEL")] = STARTER
+    organism: Annotated[
+        str | None,
+        Field(max_length=300),
+        Option("A tip or clade of the model's tree. By default, the best fit."),
+    ] = None
 
     def serve(self, models: Models, sample: Callable[[], list[Any]], context: bool) -> Served:
         """`sample` gives stretches of base codes, and is called only if no organism is named."""

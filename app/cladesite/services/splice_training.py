@@ -1,25 +1,30 @@
 """Training a splice model, from genomes or from labelled windows."""
 
+from __future__ import annotations
+
 from collections import Counter
-from dataclasses import fields
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
-from cladesite.modelfile import StoredModel
 from cladesite.multitask.phylogeny import Phylogeny, name_key, tidy_name
-from cladesite.multitask.settings import CostSearch, Distance, Method, Solver
+from cladesite.options import InputFile, Option, Options, Threads, examples, options_of
 from cladesite.progress import Progress, portion
-from cladesite.services.models import Models
-from cladesite.services.tasks import InputFile, Options, Seed, Task, Threads, TrainingTask
-from cladesite.splice.settings import Coverage, SpliceSettings
+from cladesite.services.tasks import Task, TrainingTask
+from cladesite.splice.settings import SpliceSettings
 from cladesite.splice.svm.settings import SvmSettings
 
 if TYPE_CHECKING:
+    from cladesite.modelfile import StoredModel
+    from cladesite.services.models import Models
     from cladesite.splice.loading.genome import Genome
 
 Name = Annotated[str, Field(max_length=300, pattern=r"[^\s_]")]
 SiteKind = Literal["donor", "acceptor"]
+NoContext = Annotated[bool, Option("Use the site models alone, without gene structure.")]
+SvmOptions: Any = options_of(SvmSettings, without=["method"])
+AllSvmOptions: Any = options_of(SvmSettings)
+SpliceOptions: Any = options_of(SpliceSettings)
 EXAMPLE_GENOMES: list[Any] = [
     {"organism": name, "fasta": f"genomes/{name}.fa", "annotation": f"genomes/{name}.gff3"}
     for name in ("Alpha_prima", "Beta_prima")
@@ -31,7 +36,7 @@ class BareGenome(Options):
     organism: Name
     fasta: InputFile
 
-    def load(self, genetic_code: int = 1) -> "Genome":
+    def load(self, genetic_code: int = 1) -> Genome:
         from cladesite.splice.loading import load_genome
 
         annotation = self.annotation if isinstance(self, AnnotatedGenome) else None
@@ -42,28 +47,37 @@ class AnnotatedGenome(BareGenome):
     annotation: InputFile = Field(description="GFF3, GTF, BED12, junction BED or STAR SJ.out.tab.")
 
 
-class SpliceLearning(Task):
-    """The data and the SVM settings, which training and comparing share. Unset ones take their defaults."""
+Genomes = Annotated[
+    list[AnnotatedGenome],
+    Option("A GFF3 that embeds its FASTA is given twice.", "ORGANISM FASTA ANNOTATION", flag="--genome"),
+]
 
-    tree: InputFile | None = Field(None, description="Newick. One organism needs none.")
-    genomes: list[AnnotatedGenome] = Field([], description="Each organism's genome and annotation.")
-    windows: InputFile | None = Field(None, description="A table with the columns label and sequence.")
-    organism: Name | None = Field(None, description="Of windows that have no organism column.")
-    site_kind: SiteKind | None = Field(None, description="Of windows that have no kind column.")
-    site_offset: int | None = Field(None, ge=0, description="The bases of a window before its GT or AG.")
-    coverage: Coverage = "auto"
-    no_context: bool = False
-    genetic_code: dict[Name, int] = Field({}, description="NCBI translation tables, by organism.")
-    solver: Solver | None = None
-    cost: float | CostSearch | None = None
-    relief: float | None = None
-    degree: int | None = None
-    spectrum_order: int | None = None
-    similarity: Distance | None = None
-    similarity_matrix: InputFile | None = None
-    tolerance: float | None = None
-    seed: Seed = 0
+
+class SpliceData(Task):
+    tree: Annotated[InputFile | None, Option("Newick. One organism needs none.")] = None
+    genomes: Genomes = Field([])
+    windows: Annotated[
+        InputFile | None, Option("Labelled windows: the columns label and sequence.", "TABLE")
+    ] = None
+    organism: Annotated[Name | None, Option("Of windows that have no organism column.")] = None
+    site_kind: Annotated[SiteKind | None, Option("Of windows that have no kind column.", flag="--kind")] = (
+        None
+    )
+    site_offset: Annotated[int | None, Field(ge=0), Option("The bases of a window before its GT or AG.")] = (
+        None
+    )
+    no_context: NoContext = False
+    genetic_code: Annotated[dict[Name, int], Option("An NCBI translation table.", "ORGANISM TABLE")] = Field(
+        {}
+    )
+    similarity_matrix: Annotated[
+        InputFile | None, Option("Your own similarity of each organism to each.")
+    ] = None
     threads: Threads = None
+
+
+class SpliceLearning(SvmOptions, SpliceOptions, SpliceData):
+    """The data and the settings, which training and comparing share."""
 
     def genome_files(self) -> list[BareGenome]:
         return list(self.genomes)
@@ -74,25 +88,22 @@ class SpliceLearning(Task):
             raise ValueError("Give either genomes or a table of windows to learn from.")
         if not self.windows and (self.organism or self.site_kind or self.site_offset is not None):
             raise ValueError("An organism, a kind of site and a site offset apply only to windows.")
-        if self.similarity and self.similarity_matrix:
+        if "similarity" in self.model_fields_set and self.similarity_matrix:
             raise ValueError("Give either a similarity or a similarity matrix.")
         given = Counter(name_key(entry.organism) for entry in self.genome_files())
         if repeated := [organism for organism, count in given.items() if count > 1]:
             raise ValueError(f"{repeated[0]} is given more than once; an organism has one genome.")
         if unknown := [organism for organism in self.genetic_code if name_key(organism) not in given]:
             raise ValueError(f"A genetic code is set for {unknown[0]}, which is not among the genomes.")
-        SvmSettings(**self._svm_options())
+        SvmSettings(**self.values_for(SvmSettings))
         return self
-
-    def _svm_options(self) -> dict[str, Any]:
-        return self.model_dump(include={field.name for field in fields(SvmSettings)}, exclude_none=True)
 
     def _genetic_codes(self) -> dict[str, int]:
         spelled = {name_key(entry.organism): tidy_name(entry.organism) for entry in self.genome_files()}
         return {spelled[name_key(organism)]: table for organism, table in self.genetic_code.items()}
 
     def settings(self) -> SpliceSettings:
-        options = self._svm_options()
+        options = self.values_for(SvmSettings)
         if self.similarity_matrix:
             from cladesite.formats.similarity import read_similarity
 
@@ -100,7 +111,7 @@ class SpliceLearning(Task):
         svm = SvmSettings(**options)
         return SpliceSettings(svm, not self.no_context, self.coverage, self.seed, self._genetic_codes())
 
-    def load_genomes(self, progress: Progress) -> "tuple[list[Genome], Progress]":
+    def load_genomes(self, progress: Progress) -> tuple[list[Genome], Progress]:
         """The genomes, and the listener for the work that follows."""
         files, codes = self.genome_files(), self._genetic_codes()
         genomes = []
@@ -115,29 +126,30 @@ class SpliceLearning(Task):
         return read_newick(self.tree) if self.tree else None
 
 
-class TrainSplice(SpliceLearning, TrainingTask):
+class TrainSplice(AllSvmOptions, SpliceLearning, TrainingTask):
     """Train splice-site models along a phylogeny."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [
-                {
-                    "kind": "train_splice",
-                    "name": "my-splice",
-                    "tree": "tree.nwk",
-                    "genomes": EXAMPLE_GENOMES,
-                    "no_context": True,
-                }
-            ]
+    model_config = examples(
+        {
+            "kind": "train_splice",
+            "name": "my-splice",
+            "tree": "tree.nwk",
+            "genomes": EXAMPLE_GENOMES,
+            "no_context": True,
         }
     )
     model_kind = "splice"
 
     kind: Literal["train_splice"] = "train_splice"
-    unannotated: list[BareGenome] = Field([], description="Genomes with no labels, to adapt to.")
-    base: str | None = Field(None, description="A stored model to add the organisms to.")
-    parent: Name | None = Field(None, description="The clade of the base model that they belong to.")
-    method: Method | None = None
+    unannotated: Annotated[
+        list[BareGenome], Option("Adapt to a genome with no labels.", "ORGANISM FASTA")
+    ] = Field([])
+    base: Annotated[
+        str | None, Option("Add to a stored model, placed by the tree or the parent.", "MODEL")
+    ] = None
+    parent: Annotated[
+        Name | None, Option("Where in the base model's tree the organisms belong.", "CLADE")
+    ] = None
 
     def genome_files(self) -> list[BareGenome]:
         return [*self.genomes, *self.unannotated]

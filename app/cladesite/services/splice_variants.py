@@ -1,19 +1,22 @@
 """The effect of variants on splice sites: of a VCF file, or of the variants of a request."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from cladesite.errors import DataError
+from cladesite.options import InputFile, Option, Options, Threads, examples
 from cladesite.progress import Progress, portion
-from cladesite.services.models import Models
 from cladesite.services.splice_scan import Strand
 from cladesite.services.splice_serving import EXAMPLE_SEQUENCES, Sequence, Served, Serving, read_sequences
-from cladesite.services.tasks import InputFile, Options, Outcome, OutputTask, Threads
+from cladesite.services.tasks import Outcome, OutputTask
 
 if TYPE_CHECKING:
+    from cladesite.services.models import Models
     from cladesite.splice.variants.genes import GeneIndex
     from cladesite.splice.variants.reference import Reference
 
@@ -23,9 +26,9 @@ _READING = 0.3
 
 
 class VariantOptions(Serving):
-    distance: int = Field(50, ge=0, le=5000, description="How far from a variant to look for sites.")
+    distance: Annotated[int, Field(ge=0, le=5000), Option("How far from a variant to look for sites.")] = 50
 
-    def serve_genome(self, models: Models, reference: "Reference") -> Served:
+    def serve_genome(self, models: Models, reference: Reference) -> Served:
         from cladesite.splice.loading.sampling import spread_sample
 
         return self.serve(models, lambda: [piece.copy() for piece in spread_sample(reference.contigs)], True)
@@ -34,17 +37,13 @@ class VariantOptions(Serving):
 class Variants(VariantOptions, OutputTask):
     """Score a VCF's alleles for the gain and loss of splice sites."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"kind": "variants", "vcf": "new/variants.vcf", "genome": "new/Beta_nova.fa"}]
-        }
-    )
+    model_config = examples({"kind": "variants", "vcf": "new/variants.vcf", "genome": "new/Beta_nova.fa"})
 
     kind: Literal["variants"] = "variants"
-    vcf: InputFile
-    genome: InputFile
-    annotation: InputFile | None = Field(None, description="Gives each variant its genes and their strands.")
-    format: Literal["vcf", "tsv"] = "vcf"
+    vcf: Annotated[InputFile, Option("May be compressed; - is standard input.", "VCF", positional=True)]
+    genome: Annotated[InputFile, Option("The assembly that the VCF was called on.", "FASTA")]
+    annotation: Annotated[InputFile | None, Option("Gives each variant its genes and their strands.")] = None
+    format: Annotated[Literal["vcf", "tsv"], Option("Of the output.")] = "vcf"
     threads: Threads = None
 
     @property
@@ -82,7 +81,7 @@ class Variants(VariantOptions, OutputTask):
             notes, counts={reason or "scored": n for reason, n in annotator.reasons.items()}
         )
 
-    def _genes(self, reference: "Reference") -> "tuple[GeneIndex | None, list[str]]":
+    def _genes(self, reference: Reference) -> tuple[GeneIndex | None, list[str]]:
         from cladesite.formats.annotation import read_annotation
         from cladesite.splice.loading.annotation import place_annotation
         from cladesite.splice.variants.genes import GeneIndex
@@ -104,7 +103,7 @@ class Variants(VariantOptions, OutputTask):
                 "It may be for another assembly."
             )
 
-    def _check_any_scored(self, reasons: Counter[str], reference: "Reference") -> None:
+    def _check_any_scored(self, reasons: Counter[str], reference: Reference) -> None:
         from cladesite.splice.variants.effects import REF_MISMATCH, UNKNOWN_CONTIG
 
         if not reasons:
@@ -132,15 +131,11 @@ class Variant(Options):
 
 
 class VariantQuery(VariantOptions):
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [
-                {
-                    "organism": "Homo sapiens",
-                    "sequences": EXAMPLE_SEQUENCES,
-                    "variants": [{"id": "IVS1+1", "sequence": "HBB", "position": 93, "ref": "G", "alt": "A"}],
-                }
-            ]
+    model_config = examples(
+        {
+            "organism": "Homo sapiens",
+            "sequences": EXAMPLE_SEQUENCES,
+            "variants": [{"id": "IVS1+1", "sequence": "HBB", "position": 93, "ref": "G", "alt": "A"}],
         }
     )
 

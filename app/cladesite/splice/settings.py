@@ -1,9 +1,10 @@
 """The choices that splice training offers. Light to import."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Literal
 
 from cladesite.multitask.phylogeny import name_key
+from cladesite.options import Option, Seed
 from cladesite.splice.svm.settings import SvmSettings
 
 Coverage = Literal["auto", "complete", "partial"]
@@ -14,9 +15,8 @@ class SpliceSettings:
     svm: SvmSettings = field(default_factory=SvmSettings)
     context: bool = True
     """Whether to stack the site models with the gene-structure pass."""
-    coverage: Coverage = "auto"
-    """Whether an annotation lists nearly all of its genome's genes."""
-    seed: int = 0
+    coverage: Annotated[Coverage, Option("Whether the annotations list nearly all genes.")] = "auto"
+    seed: Seed = 0
     genetic_codes: dict[str, int] = field(default_factory=dict)
     """NCBI translation tables by organism, for those that do not use the standard one."""
 

@@ -1,9 +1,11 @@
 """The choices that site SVMs offer. Light to import."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 from cladesite.errors import UsageError
 from cladesite.multitask.settings import MultitaskSettings, check_range
+from cladesite.options import Option
 
 MAX_DEGREE = 20
 MAX_SPECTRUM_ORDER = 6
@@ -11,10 +13,11 @@ MAX_SPECTRUM_ORDER = 6
 
 @dataclass(frozen=True)
 class SvmSettings(MultitaskSettings):
-    degree: int = 3
-    """Of the weighted-degree kernel; 0 leaves it out."""
-    spectrum_order: int | None = None
-    """Of the spectrum kernel on the flanking regions; 0 leaves it out, and None suits it to each region."""
+    degree: Annotated[int, Option("Of the weighted-degree kernel, up to 20; 0 leaves it out.")] = 3
+    spectrum_order: Annotated[
+        int | None,
+        Option("Of the spectrum kernel, up to 6; 0 leaves it out. By default it suits each region."),
+    ] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
