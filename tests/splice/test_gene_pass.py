@@ -84,11 +84,11 @@ def test_sweep_matches_the_quadratic_recursion(seed, length, share):
     np.testing.assert_allclose(parse.site_posteriors(), by_site, atol=1e-9)
     assert parse.totals[0] == pytest.approx(from_left[-1])
 
-    places = [parse.batch.bounds[0, 0], *parse.events.boundary]
+    places = [parse.batch.bounds[0, 0], *parse.events.boundary, parse.batch.bounds[0, 1]]
     expected = sorted(
         (lane, places[left], places[right], probability)
         for left, right, lane, weight in segments
-        if right < len(places)
+        if (right < len(places) - 1 or grammar.IS_CODING[lane])
         and (
             probability := np.exp(
                 from_left[left] + signal[left] + weight + signal[right] + from_right[right] - from_left[-1]
@@ -96,7 +96,7 @@ def test_sweep_matches_the_quadratic_recursion(seed, length, share):
         )
         >= 0.01
     )
-    likely = parse.segments(0.01)
+    likely, _ = parse.segments(0.01)
     listed = sorted(zip(likely.lane, likely.start, likely.stop, likely.weight, strict=True))
     assert expected
     np.testing.assert_allclose(listed, expected, atol=1e-8)
@@ -104,7 +104,7 @@ def test_sweep_matches_the_quadratic_recursion(seed, length, share):
 
 def test_no_likely_exon_holds_a_stop_in_its_frame():
     parse, _ = random_parse(3, 20_000)
-    segments = parse.segments(1e-4)
+    segments, _ = parse.segments(1e-4)
     exons = segments.take(grammar.IS_CODING[segments.lane])
     assert set(grammar.LANE_STRAND[exons.lane]) == {dna.PLUS, dna.MINUS}
     for lane, start, stop in zip(exons.lane, exons.start, exons.stop, strict=True):

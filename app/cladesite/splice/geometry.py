@@ -14,6 +14,7 @@ from numba.extending import register_jitable
 from cladesite.splice.dna import ACCEPTOR, DONOR, KINDS, PLUS, STRANDS, reverse_complement
 
 SITE_CLASSES = len(STRANDS) * len(KINDS)
+_LONGEST_CONTIG = 2**34
 
 
 @register_jitable
@@ -38,6 +39,11 @@ def site_class(strand: Any, kind: Any) -> Any:
 def site_key(place: Any, strand: Any, kind: Any) -> Any:
     """One number for each site, which sorts by place."""
     return place * np.int64(SITE_CLASSES) + site_class(strand, kind)
+
+
+def genome_key(contig: np.ndarray, position: np.ndarray, strand: np.ndarray, kind: np.ndarray) -> np.ndarray:
+    """A `site_key` that tells contigs apart."""
+    return site_key(contig * np.int64(_LONGEST_CONTIG) + position, strand, kind)
 
 
 def split_site_key(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

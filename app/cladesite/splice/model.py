@@ -3,18 +3,22 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from statistics import mode
 from typing import Any, Self
 
 import numpy as np
 
-from cladesite.errors import DataError, listing
+from cladesite.errors import DataError, UsageError, listing
 from cladesite.modelfile import Member, StoredModel, nested, prefixed
 from cladesite.multitask.phylogeny import Phylogeny
 from cladesite.splice.features.composition import Signatures
+from cladesite.splice.genes.level1 import GeneGeneralizers
+from cladesite.splice.loading.reading_frames import stop_codons
 from cladesite.splice.scanning.scanner import Scanner
 from cladesite.splice.stack.generalizer import Generalizer
 from cladesite.splice.stack.level0 import Level0
 from cladesite.splice.stack.predictor import Predictor
+from cladesite.splice.structure.codons import codon_mask
 
 _SCANNERS_KEPT = 64
 
@@ -29,6 +33,8 @@ class SpliceModel:
     members: list[Member]
     metrics: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    gene_generalizers: GeneGeneralizers | None = None
+    """None in a model that had too few genes to learn from."""
 
     def __post_init__(self) -> None:
         self._scanner = lru_cache(_SCANNERS_KEPT)(self._new_scanner)
@@ -66,12 +72,26 @@ class SpliceModel:
     def signatures(self) -> Signatures:
         return Signatures(np.array([node.composition for node in self.level0.nodes.values()]))
 
-    def scanner(self, node: str, context: bool = True) -> Scanner:
+    def scanner(self, node: str, context: bool = True, genetic_code: int | None = None) -> Scanner:
         """For a trained node. A model of site SVMs alone has no context to use."""
-        return self._scanner(node, context and self.generalizer is not None)
+        return self._scanner(node, context and self.generalizer is not None, genetic_code)
 
-    def _new_scanner(self, node: str, context: bool) -> Scanner:
-        return Scanner(Predictor(self.level0, self.level0.nodes[node], self.generalizer), context)
+    def _new_scanner(self, node: str, context: bool, genetic_code: int | None) -> Scanner:
+        own = self.level0.nodes[node]
+        if genetic_code not in (None, self.genetic_code(node)):
+            if not (stops := stop_codons(genetic_code)):
+                raise UsageError(
+                    f"In genetic code {genetic_code} no codon always means stop, so genes cannot be found."
+                )
+            own = replace(own, stops=codon_mask(stops))
+        return Scanner(Predictor(self.level0, own, self.generalizer), context)
+
+    def genetic_code(self, node: str) -> int:
+        """The NCBI table that an organism was trained with. A clade has the commonest among its organisms."""
+        organisms = (member for member in self.members if member.role == "organism")
+        below = [member for member in organisms if node in self.tree.lineage(member.name)]
+        itself = [member for member in below if member.name == node]
+        return mode(member.details.get("genetic_code", 1) for member in itself or below) if below else 1
 
     def to_stored(self) -> StoredModel:
         structure, arrays = self.level0.to_stored()
@@ -79,6 +99,9 @@ class SpliceModel:
         if self.generalizer:
             structure["level1"], own = self.generalizer.to_stored()
             arrays |= prefixed("level1", own)
+        if self.gene_generalizers:
+            structure["gene_level1"], own = self.gene_generalizers.to_stored()
+            arrays |= prefixed("gene_level1", own)
         return StoredModel(
             "splice", self.parameters, structure, arrays, self.members, self.metrics, self.notes
         )
@@ -93,4 +116,16 @@ class SpliceModel:
         if "level1" in structure or level0.features:
             generalizer = Generalizer.from_stored(structure["level1"], nested("level1", arrays))
             generalizer = generalizer.reading(level0.features)
-        return cls(tree, level0, generalizer, stored.parameters, stored.members, stored.metrics, stored.notes)
+        for_genes = None
+        if "gene_level1" in structure:
+            for_genes = GeneGeneralizers.from_stored(structure["gene_level1"], nested("gene_level1", arrays))
+        return cls(
+            tree,
+            level0,
+            generalizer,
+            stored.parameters,
+            stored.members,
+            stored.metrics,
+            stored.notes,
+            for_genes,
+        )

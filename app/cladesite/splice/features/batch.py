@@ -17,6 +17,9 @@ from cladesite.splice.geometry import (
     split_site_key,
 )
 
+SHORTEST_GAP = 50
+"""A shorter run of N is read as a few uncertain bases."""
+
 
 class Batch(NamedTuple):
     codes: np.ndarray
@@ -26,6 +29,10 @@ class Batch(NamedTuple):
     @property
     def bases(self) -> int:
         return int((self.bounds[:, 1] - self.bounds[:, 0]).sum())
+
+    def divided_at_gaps(self) -> "Batch":
+        """With each side of an assembly gap as a stretch of its own, as a gap's length says nothing."""
+        return Batch(self.codes, _between_gaps(self.codes, self.bounds))
 
     def stretch_at(self, boundaries: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.bounds[:, 0], boundaries, side="right") - 1
@@ -147,3 +154,25 @@ def _list_candidates(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndar
         kind[count] = DONOR if donor else ACCEPTOR
         count += donor | ((first == C) & (second == T))
     return boundary[:count], strand[:count], kind[:count]
+
+
+@kernel
+def _between_gaps(codes: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    edges = [0][:0]  # Empty, and known to hold integers.
+    for start, stop in bounds:
+        # A gap is long enough to hold one of every so many bases.
+        at = start
+        while at < stop:
+            low = high = at
+            while high < stop and codes[high] == N:
+                high += 1
+            while low > start and high > at and codes[low - 1] == N:
+                low -= 1
+            if high - low >= SHORTEST_GAP:
+                if low > start:
+                    edges.extend((start, low))
+                start = high
+            at = high + SHORTEST_GAP
+        if stop > start:
+            edges.extend((start, stop))
+    return np.array(edges).reshape(len(edges) // 2, 2)

@@ -8,7 +8,8 @@ import numpy as np
 
 from cladesite.splice.dna import encode
 
-Letters = bytes | bytearray | memoryview
+Letters = bytes | bytearray | memoryview | np.ndarray
+"""An array holds base codes."""
 
 BLOCK = 800_000
 _COST_OF_A_RECORD = 200
@@ -37,16 +38,20 @@ def blocks(records: Iterable[tuple[str, Letters]], margin: int) -> Iterator[Bloc
         if len(letters) <= BLOCK:
             short.names.append(name)
             short.lengths.append(len(letters))
-            short.stretches.append(encode(letters))
+            short.stretches.append(_codes(letters))
             size += len(letters) + _COST_OF_A_RECORD
             continue
         for start, stop in _cores(len(letters)):
             offset = max(start - margin, 0)
-            codes = encode(letters[offset : stop + margin])
+            codes = _codes(letters[offset : stop + margin])
             yield Block(number, [name], [len(letters)], [codes], offset, (start, stop))
         short = Block(number + 1, [], [], [])
     if short.names:
         yield short
+
+
+def _codes(letters: Letters) -> np.ndarray:
+    return letters if isinstance(letters, np.ndarray) else encode(letters)
 
 
 def _cores(length: int) -> Iterator[tuple[int, int]]:

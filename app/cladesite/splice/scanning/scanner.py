@@ -12,6 +12,7 @@ from cladesite.splice.dna import KINDS
 from cladesite.splice.features.batch import Batch, Candidates, find_candidates, pack
 from cladesite.splice.scanning.blocks import Block, Letters, blocks
 from cladesite.splice.scanning.sites import Introns, ScanBatch, Sites
+from cladesite.splice.scanning.support import Support
 from cladesite.splice.stack.member import Scoring
 from cladesite.splice.stack.predictor import Predictor
 from cladesite.splice.structure.features import Likely
@@ -43,12 +44,15 @@ class Scanner:
         min_probability: float,
         introns: bool = False,
         threads: int | None = None,
+        support: Support | None = None,
     ) -> Iterator[ScanBatch]:
         """The sites, and on request the introns, that have at least this probability."""
         if introns and not self.context:
             raise UsageError("Introns are paired by the gene-structure pass, which site models alone lack.")
         work = blocks(records, self.margin)
-        return threaded_map(lambda block: self._scan_block(block, min_probability, introns), work, threads)
+        return threaded_map(
+            lambda block: self._scan_block(block, min_probability, introns, support), work, threads
+        )
 
     def site_log_odds(self, batch: Batch, candidates: Candidates) -> np.ndarray:
         """What the site models alone say."""
@@ -66,16 +70,21 @@ class Scanner:
         found, kinds = find_candidates(batch), list(self.predictor.level0.svms)
         return found if len(kinds) == len(KINDS) else found.of_kind(kinds[0])
 
-    def score_block(self, block: Block) -> Scored:
+    def score_block(self, block: Block, support: Support | None = None) -> Scored:
         batch = pack(block.stretches, self.flank)
         candidates = self.candidates(batch)
-        if not self.context:
-            return Scored(batch, candidates, self.site_log_odds(batch, candidates), None)
-        scoring = self.predictor.in_context(batch, candidates)
-        return Scored(batch, candidates, self.predictor.stacked_log_odds(scoring), scoring)
+        support = support and support.moved(block.first_record, batch.bounds[:, 0] - block.offset)
+        added, least = support.of_sites(candidates) if support else (None, None)
+        scoring = self.predictor.in_context(batch, candidates, added) if self.context else None
+        log_odds = (
+            self.predictor.stacked_log_odds(scoring) if scoring else self.site_log_odds(batch, candidates)
+        )
+        return Scored(batch, candidates, log_odds if least is None else np.maximum(log_odds, least), scoring)
 
-    def _scan_block(self, block: Block, min_probability: float, with_introns: bool) -> ScanBatch:
-        batch, candidates, scores, scoring = self.score_block(block)
+    def _scan_block(
+        self, block: Block, min_probability: float, with_introns: bool, support: Support | None
+    ) -> ScanBatch:
+        batch, candidates, scores, scoring = self.score_block(block, support)
         shifts = block.offset - batch.bounds[:, 0]
         low, high = np.subtract(block.core, shifts[0]) if block.core else (0, len(batch.codes))
 

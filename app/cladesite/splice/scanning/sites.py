@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cladesite.splice.geometry import genome_key
+
 
 class Sites(NamedTuple):
     """Ordered by record, then position."""
@@ -42,3 +44,7 @@ class ScanBatch(NamedTuple):
     """How many bases this batch covers."""
     sites: Sites
     introns: Introns | None
+
+    def site_keys(self) -> np.ndarray:
+        record, position, strand, kind, _ = self.sites
+        return genome_key(record + self.first_record, position, strand, kind)

@@ -21,7 +21,6 @@ from cladesite.splice.structure.settings import PASS_SETTINGS, PassSettings, che
 from cladesite.splice.surveys.run import Fitting
 from cladesite.splice.surveys.survey import FOLDS, Survey
 
-_KNOWN_SITE_EVIDENCE = 36.0
 _CLADE_CODING_BASES = 60_000
 _CLADE_INTRONS = 60
 
@@ -57,10 +56,12 @@ class GeneStructure(Member):
 
         return fitting.run.cross_fit(fit, progress, "Fitting the gene parameters")
 
+    def parameters(self, node: NodeModel) -> GeneParameters:
+        own = self.by_node[node.name]
+        return own if node.stops is None else replace(own, stops=node.stops)
+
     def scorer(self, node: NodeModel) -> Scorer:
-        parameters, settings = self.by_node[node.name], self.settings
-        if node.stops is not None:
-            parameters = replace(parameters, stops=node.stops)
+        parameters, settings = self.parameters(node), self.settings
         gene_pass = GenePass(parameters, node.gc, settings)
         traits = organism_features(parameters, node.base_rate, node.gc)
         outside = settings["sites_outside_genes"]
@@ -68,8 +69,8 @@ class GeneStructure(Member):
         def score(scoring: Scoring) -> None:
             candidates, site_log_odds = scoring.candidates, scoring.site_log_odds
             evidence = on_line(node.signal_line, candidates.kind, scoring.summed_signal(node.signal_weights))
-            if scoring.known is not None:
-                evidence[scoring.known] = _KNOWN_SITE_EVIDENCE
+            if scoring.support is not None:
+                evidence += scoring.support
             parse = gene_pass.parse(scoring.batch, candidates, evidence)
             posteriors = parse.site_posteriors()
             total = posteriors.sum(axis=1).clip(0, 1 - 1e-6)
@@ -79,12 +80,13 @@ class GeneStructure(Member):
             log_odds[parse.entered] = np.log(mixed / (1 - mixed))
             worth = log_odds[parse.entered] > settings["least_likely_log_odds"]
             rows = parse.entered[worth]
-            segments = parse.segments(settings["least_segment_probability"], outer=False)
-            whole = segments.take(segments.left_joint != CUT_OFF)
+            least = settings["least_segment_probability"]
+            segments, events = parse.segments(min(least, scoring.least_segment), outer=False)
+            whole = segments.take((events != CUT_OFF).all(axis=1) & (segments.weight >= least))
             likely = Likely(
                 candidates.take(rows), site_log_odds[rows], evidence[rows], posteriors[worth], whole
             )
-            scoring.context = Context(parse, log_odds, rows, likely)
+            scoring.context = Context(parse, log_odds, rows, likely, posteriors, segments, events)
             scoring.features.append(site_features(parse, likely, traits))
 
         return score

@@ -14,9 +14,6 @@ from cladesite.modelfile import Arrays
 from cladesite.modelfile.checks import numbers
 
 _HIDDEN = 16
-_DECAY = 60.0
-_ANNOTATED = 0.93
-"""The chance that a real site is annotated. Below 1, an unlisted gene cannot teach much against its like."""
 _STEPS = 50
 
 
@@ -71,7 +68,10 @@ def fit_generalizer(
     labels: np.ndarray,
     weights: np.ndarray,
     seed: int,
+    decay: float,
+    annotated: float,
 ) -> Generalizer:
+    """`annotated` is the chance that what is real is labelled so. An unlisted gene then teaches little."""
     from scipy.optimize import minimize
 
     inputs = np.column_stack([features, np.ones(len(features), np.float32)])
@@ -87,13 +87,13 @@ def fit_generalizer(
         active = np.maximum(inputs @ hidden.T, 0)
         corrected = log_odds + (active @ output).astype(float)
         real = sigmoid(corrected)
-        unlisted = 1 - _ANNOTATED * real
-        error = (weights * (1 - real) * np.where(labels, -1, _ANNOTATED * real / unlisted)).astype(np.float32)
+        unlisted = 1 - annotated * real
+        error = (weights * (1 - real) * np.where(labels, -1, annotated * real / unlisted)).astype(np.float32)
         slopes = output[:, None] * (((active > 0) * error[:, None]).T @ inputs)
         fit = weights @ np.where(labels, np.logaddexp(0, -corrected), -np.log(unlisted))
-        return fit + _DECAY / 2 * parameters @ parameters, np.append(
+        return fit + decay / 2 * parameters @ parameters, np.append(
             error @ active, slopes
-        ) + _DECAY * parameters
+        ) + decay * parameters
 
     start = np.random.default_rng(seed).normal(0, 0.1, _HIDDEN * (inputs.shape[1] + 1))
     hidden, output = unpacked(

@@ -5,13 +5,14 @@ from typing import Any, Self, TypeVar
 
 from cladesite.modelfile import Arrays, nested, prefixed, stacked, unstacked
 from cladesite.splice.stack.branch_points import BranchPoints
+from cladesite.splice.stack.codon_models import CodonModels
 from cladesite.splice.stack.gene_structure import GeneStructure
 from cladesite.splice.stack.member import Member
 from cladesite.splice.stack.nodes import NodeModel
 from cladesite.splice.stack.site_models import SiteModels, flank_of
 from cladesite.splice.svm.models import SiteSvms
 
-MEMBERS: list[type[Member]] = [SiteModels, BranchPoints, GeneStructure]
+MEMBERS: list[type[Member]] = [SiteModels, BranchPoints, GeneStructure, CodonModels]
 """In the order in which they score a batch."""
 
 Found = TypeVar("Found")

@@ -15,7 +15,9 @@ from cladesite.splice.features.batch import Batch, Candidates, StrandGroup, stra
 from cladesite.splice.stack.nodes import NodeModel, on_line
 from cladesite.splice.structure.features import Likely
 from cladesite.splice.structure.gene_pass import Parse
+from cladesite.splice.structure.grammar import Segments
 from cladesite.splice.surveys.run import Fitting
+from cladesite.splice.svm.scorer import SiteScorer
 
 
 class Context(NamedTuple):
@@ -27,6 +29,11 @@ class Context(NamedTuple):
     rows: np.ndarray
     """Those of the likely candidates, which level 1 looks at."""
     likely: Likely
+    posteriors: np.ndarray
+    """Of each site that entered the pass, by type of intron."""
+    segments: Segments
+    """The likely coding exons and introns."""
+    segment_events: np.ndarray
 
 
 @dataclass
@@ -36,8 +43,10 @@ class Scoring:
     node: NodeModel
     batch: Batch
     candidates: Candidates
-    known: np.ndarray | None = None
-    """Marks the candidates that genes are all but forced to use."""
+    support: np.ndarray | None = None
+    """What junctions, proteins or an annotation add to each candidate's evidence."""
+    least_segment: float = 1.0
+    """Asks for less likely segments than the sites' level 1 reads."""
     margins: np.ndarray = field(init=False)
     """Each candidate's SVM margin."""
     signals: dict[str, np.ndarray] = field(default_factory=dict)
@@ -45,6 +54,8 @@ class Scoring:
     context: Context = field(init=False)
     features: list[np.ndarray] = field(default_factory=list)
     """Each member's columns for level 1, with a row for each likely candidate."""
+    codon_scorers: dict[int, SiteScorer] = field(default_factory=dict)
+    """For start and stop codons. They are asked only about those of likely exons."""
 
     @cached_property
     def groups(self) -> list[StrandGroup]:
@@ -77,6 +88,8 @@ class Member(ABC):
     """Its key in a model file."""
     needs_context: ClassVar[bool] = True
     """Whether it serves only together with the gene pass."""
+    only_for_genes: ClassVar[bool] = False
+    """Whether gene models alone need it, and no site's score."""
     signals: ClassVar[dict[str, SignalWeight]] = {}
     """Those that it adds to `Scoring.signals`."""
     features: ClassVar[tuple[str, ...]] = ()

@@ -29,13 +29,19 @@ class Predictor:
         local = (bool(member.signals) for member in self.level0.members)
         return self._through(local, Scoring(self.node, batch, candidates))
 
-    def in_context(self, batch: Batch, candidates: Candidates, known: np.ndarray | None = None) -> Scoring:
-        """From all of level 0."""
-        return self._through([True] * len(self.level0.members), Scoring(self.node, batch, candidates, known))
+    def in_context(self, batch: Batch, candidates: Candidates, support: np.ndarray | None = None) -> Scoring:
+        """From all the members that a site's score needs."""
+        needed = (not member.only_for_genes for member in self.level0.members)
+        return self._through(needed, Scoring(self.node, batch, candidates, support))
+
+    def for_genes(
+        self, batch: Batch, candidates: Candidates, support: np.ndarray | None, least_segment: float
+    ) -> Scoring:
+        scoring = Scoring(self.node, batch, candidates, support, least_segment)
+        return self._through([True] * len(self.level0.members), scoring)
 
     def stacked_log_odds(self, scoring: Scoring) -> np.ndarray:
-        _, log_odds, rows, likely = scoring.context
-        log_odds = log_odds.copy()
+        log_odds, rows, likely = scoring.context.log_odds.copy(), scoring.context.rows, scoring.context.likely
         if self._generalizer:
             log_odds[rows] += self._generalizer.corrections(np.hstack(scoring.features))
         log_odds[rows] = on_line(self.node.level1_line, likely.sites.kind, log_odds[rows])

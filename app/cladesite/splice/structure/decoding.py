@@ -12,9 +12,11 @@ from cladesite.splice.structure.grammar import (
     IS_INTRON,
     LANE_TYPE,
 )
-from cladesite.splice.structure.sweep import NEGLIGIBLE, ONE_END_CUT, WHOLE, Events, Weights
+from cladesite.splice.structure.sweep import NEGLIGIBLE, Events, Weights
 
 _IS_INNER = IS_CODING | IS_INTRON
+_CODING_LANES = np.flatnonzero(IS_CODING)
+_CODING_BITS = (1 << _CODING_LANES).sum()
 # For each event code, a bit for every lane that it begins or, as a barrier, empties.
 _LANE_BITS = np.where(EVENT_LANES >= 0, 1 << EVENT_LANES.clip(0), 0).sum(axis=2)
 _TOUCHED = _LANE_BITS[:, 1] | _LANE_BITS[:, 0] * (np.arange(len(EVENT_LANES)) >= FIRST_BARRIER_CODE)
@@ -46,24 +48,31 @@ def likely_segments(
     outer: bool,
     least: float,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The places and joints of the segments that end at an event, and their probabilities from `least` up.
+    """The segments of probability `least` or more: rows of lane, places and events, and their probabilities.
 
     Only with `outer` are intergenic stretches and untranslated exons listed, which take the longest walks.
+    Of those that run off the right end, only coding exons are.
     """
     boundaries, codes, signals, first = events
     joint, length, reach, decay, track, track_scale = weights
     from_left, from_right, totals = sums
     log_least, rows, probabilities = np.log(least), [], []
     for stretch in range(len(bounds)):
-        for right in range(first[stretch], first[stretch + 1]):
-            rest = signals[right] + from_right[right] - totals[stretch]
-            if from_left[right] + rest < log_least:
-                continue
-            stop, right_code = boundaries[right], codes[right]
-            if not (outer or _IS_INNER[EVENT_LANES[right_code, 0, 0]]):
-                continue
+        for right in range(first[stretch], first[stretch + 1] + 1):
+            to_edge = right == first[stretch + 1]
+            if to_edge:
+                stop, right_code, rest, unexplained = bounds[stretch, 1], np.int64(0), -totals[stretch], 1.0
+                alive = _CODING_BITS
+            else:
+                rest = signals[right] + from_right[right] - totals[stretch]
+                stop, right_code = np.int64(boundaries[right]), np.int64(codes[right])
+                if from_left[right] + rest < log_least or not (
+                    outer or _IS_INNER[EVENT_LANES[right_code, 0, 0]]
+                ):
+                    continue
+                unexplained = np.exp(from_left[right] + rest)
+                alive = _LANE_BITS[right_code, 0]
             # Walk left until the segments found account for the event's whole probability.
-            unexplained, alive = np.exp(from_left[right] + rest), _LANE_BITS[right_code, 0]
             for left in range(right - 1, first[stretch] - 2, -1):
                 at_edge = left < first[stretch]
                 code = 0 if at_edge else codes[np.uint64(left)]
@@ -73,14 +82,12 @@ def likely_segments(
                 if code >= FIRST_BARRIER_CODE:
                     alive ^= met
                 start = bounds[stretch, 0] if at_edge else boundaries[left]
-                for k in range(2):
-                    lane = EVENT_LANES[right_code, 0, k]
+                for k in range(len(_CODING_LANES) if to_edge else 2):
+                    lane = _CODING_LANES[k] if to_edge else EVENT_LANES[right_code, 0, k]
                     if lane < 0 or not (met & alive) >> lane & 1:
                         continue
-                    factor = joint[right_code, 0, k]
-                    factor *= length[
-                        ONE_END_CUT if at_edge else WHOLE, LANE_TYPE[lane], min(stop - start, reach[lane])
-                    ]
+                    factor = 1.0 if to_edge else joint[right_code, 0, k]
+                    factor *= length[at_edge + to_edge, LANE_TYPE[lane], min(stop - start, reach[lane])]
                     total = rest + decay[lane] * (stop - start)
                     total += track_scale[lane] * (content[stop, track[lane]] - content[start, track[lane]])
                     if not at_edge:
@@ -91,8 +98,13 @@ def likely_segments(
                     probability = factor * np.exp(min(total, 700))
                     unexplained -= probability
                     if probability >= least:
-                        left_joint = CUT_OFF if at_edge else code // 6
-                        for value in (lane, start, np.int64(stop), left_joint, np.int64(right_code) // 6):
+                        for value in (
+                            lane,
+                            start,
+                            stop,
+                            CUT_OFF if at_edge else left,
+                            CUT_OFF if to_edge else right,
+                        ):
                             rows.append(value)
                         probabilities.append(probability)
                 if unexplained < least or not alive:

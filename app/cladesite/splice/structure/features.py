@@ -42,10 +42,16 @@ _SIDE = (
     *(f"{neighbour}_within_{band}" for band in _BANDS for neighbour in _NEIGHBOURS),
 )
 _SEGMENT = "length excess_length other_site at_start_codon at_stop_codon coding_odds coding_odds_per_base"
+ORGANISM_FEATURES = (
+    "organism/site_rate",
+    "organism/introns_per_gene",
+    "organism/leader_introns",
+    "organism/gc",
+)
 FEATURES = (
     *("is_donor", "site_log_odds", "evidence", "posterior", "log_posterior", "log_no_site"),
     *("log_coding_intron", "log_leader_intron", "log_trailer_intron"),
-    *("organism/site_rate", "organism/introns_per_gene", "organism/leader_introns", "organism/gc"),
+    *ORGANISM_FEATURES,
     *(f"{side}_side/{name}" for side in ("intron", "exon") for name in _SIDE),
     *(f"{segment}/{name}" for segment in ("exon", "intron") for name in _SEGMENT.split()),
 )

@@ -12,6 +12,7 @@ from cladesite.splice.structure.decoding import likely_segments, site_posteriors
 from cladesite.splice.structure.events import codon_roles, list_events
 from cladesite.splice.structure.grammar import (
     BEGINS,
+    CUT_OFF,
     ENDS,
     EVENT_LANES,
     FIRST_BARRIER_CODE,
@@ -47,12 +48,15 @@ class Parse:
         """For each site that took part, the probability that it bounds each type of intron."""
         return site_posteriors(self.events, self.site_event, (self.from_left, self.from_right, self.totals))
 
-    def segments(self, least: float, outer: bool = True) -> Segments:
+    def segments(self, least: float, outer: bool = True) -> tuple[Segments, np.ndarray]:
+        """Those of at least this probability, and the events at their two ends."""
         sums = self.from_left, self.from_right, self.totals
-        found = likely_segments(
+        rows, probabilities = likely_segments(
             self.events, self.weights, self.content, self.batch.bounds, sums, outer, least
         )
-        return Segments.from_rows(np.column_stack(found))
+        lane, start, stop = rows[:, :3].T.copy()
+        left, right = np.append(self.events.code.astype(np.int64) // 6, CUT_OFF)[rows[:, 3:].T]
+        return Segments(lane, start, stop, left, right, probabilities), rows[:, 3:]
 
 
 class GenePass:
@@ -65,6 +69,7 @@ class GenePass:
     def parse(self, batch: Batch, candidates: Candidates, evidence: np.ndarray) -> Parse:
         """`evidence` is each candidate's log-likelihood ratio: a real site against any other place."""
         settings = self._settings
+        batch = batch.divided_at_gaps()
         entered = np.flatnonzero(evidence > settings["weakest_site"])
         ratios, weights = settings["site_weight_curve"]
         signal = np.interp(evidence[entered], ratios, weights)

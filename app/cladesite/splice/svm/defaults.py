@@ -44,7 +44,25 @@ _ACCEPTOR = _Layout(
         Region(-18, -2, 2, 0.2),  # an earlier AG would be used instead
     ),
 )
-
+_START_CODON = _Layout(
+    stretch=(-15, 15),
+    consensus=(-6, 6),
+    regions=(
+        Region(-150, -40, 4, 0.3),
+        Region(-40, 0, 3, 0.3),
+        Region(3, 45, 3, 0.2),
+        Region(45, 150, 3, 0.2),
+    ),
+)
+_STOP_CODON = _Layout(
+    stretch=(-9, 12),
+    consensus=(-3, 6),
+    regions=(
+        Region(-90, 0, 3, 0.2),
+        Region(3, 45, 3, 0.3),
+        Region(45, 150, 5, 0.3),
+    ),  # the last holds poly(A) signals
+)
 
 _TABLE_FLANK = 200
 _TABLE_WIDENING = 20
@@ -52,6 +70,11 @@ _TABLE_WIDENING = 20
 
 def default_kernel(kind: int, settings: SvmSettings) -> SiteKernel:
     return _kernel((_DONOR, _ACCEPTOR)[kind], settings)
+
+
+def codon_kernel(start: bool) -> SiteKernel:
+    """Its cut is just before the start or stop codon."""
+    return _kernel(_START_CODON if start else _STOP_CODON, SvmSettings())
 
 
 def table_kernel(kind: int, settings: SvmSettings) -> SiteKernel:

@@ -10,14 +10,14 @@ from cladesite.splice.surveys.run import Fitting, Run
 from cladesite.splice.surveys.survey import FOLDS, Survey
 from cladesite.splice.training.calibration import calibrated_node
 
-_SVM_SHARE, _MEMBERS_SHARE = 0.7, 0.85  # of the work
+_SVM_SHARE, _MEMBERS_SHARE = 0.7, 0.92  # of the work
 
 
-def fit_level0(fitting: Fitting, progress: Progress) -> CrossFitted[Level0]:
+def fit_level0(fitting: Fitting, progress: Progress, for_genes: bool = False) -> CrossFitted[Level0]:
     run, surveys, bases, _ = fitting
     # A base model's level 1 knows only its own members.
     known = [type(member) for member in run.base.level0.members] if run.base and run.base.generalizer else []
-    first, *rest = known or MEMBERS
+    first, *rest = (member for member in known or MEMBERS if for_genes or not member.only_for_genes)
     members = [first.cross_fit(fitting, portion(progress, 0, _SVM_SHARE))]
     for member, share in in_portions(rest, portion(progress, _SVM_SHARE, _MEMBERS_SHARE)):
         members.append(member.cross_fit(fitting, share))

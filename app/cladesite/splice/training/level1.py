@@ -13,6 +13,7 @@ from cladesite.splice.surveys.survey import FOLDS
 from cladesite.splice.training.held_out import Rows
 
 _MOST_ROWS = 120_000
+_DECAY, _ANNOTATED = 60.0, 0.93
 _FEW_SITES = 200
 _ALWAYS_KEPT = 0.03
 """A decoy that the pass gives less probability is kept in proportion, and weighs the more."""
@@ -39,7 +40,14 @@ def cross_fit_generalizer(
         if not seen.real.any():
             return Generalizer.untrained()
         return fit_generalizer(
-            features, seen.features, seen.log_odds, seen.real, seen.weight, run.settings.seed
+            features,
+            seen.features,
+            seen.log_odds,
+            seen.real,
+            seen.weight,
+            run.settings.seed,
+            _DECAY,
+            _ANNOTATED,
         )
 
     import scipy.optimize  # noqa: F401  Its BLAS must be loaded before it can be limited.

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from cladesite.compiled import threaded_map
 from cladesite.errors import DataError
 from cladesite.evaluation.folds import CrossFitted
@@ -18,6 +20,8 @@ from cladesite.splice.surveys.survey import Sample, Survey
 from cladesite.splice.training.level0 import fit_level0
 
 _ROUNDS = 5
+_KNOWN_SITE_SUPPORT = 30
+"""Enough that genes are all but forced to use the site."""
 _LEAST_SEGMENT_PROBABILITY = 0.01
 
 
@@ -56,9 +60,9 @@ def _relabelled(run: Run, survey: Survey, fits: CrossFitted[Level0]) -> Survey:
     def relabel(sample: Sample) -> Sample:
         predictor, candidates = predictors[sample.fold], find_candidates(sample.batch)
         known = candidates.among(sample.known)
-        scoring = predictor.in_context(sample.batch, candidates, known)
+        scoring = predictor.in_context(sample.batch, candidates, known * np.float32(_KNOWN_SITE_SUPPORT))
         real = known | (predictor.stacked_log_odds(scoring) > 0)
-        segments = scoring.context.parse.segments(_LEAST_SEGMENT_PROBABILITY)
+        segments, _ = scoring.context.parse.segments(_LEAST_SEGMENT_PROBABILITY)
         return sample._replace(real=candidates.take(real), segments=segments)
 
     samples = list(threaded_map(relabel, survey.samples, run.threads))

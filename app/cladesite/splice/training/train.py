@@ -17,6 +17,7 @@ from cladesite.splice.surveys.run import Fitting, Run
 from cladesite.splice.surveys.survey import Survey, survey_genome
 from cladesite.splice.training.checks import check_training, matched_to_base
 from cladesite.splice.training.coverage import judge_coverage
+from cladesite.splice.training.genes import fit_gene_generalizers
 from cladesite.splice.training.level0 import fit_level0
 from cladesite.splice.training.placement import place_organisms
 from cladesite.splice.training.report import describe_members, overall_metrics, seen_note
@@ -41,7 +42,17 @@ def train_splice(
     progress: Progress = silent,
 ) -> SpliceModel:
     """A genome with no introns is taken as unannotated. With `base`, its nodes are kept and added to."""
-    run, surveys, stack, notes = cross_fit(genomes, tree, settings, base, parent, threads, progress)
+    for_genes = (settings or SpliceSettings()).context and not (base and not base.generalizer)
+    inherited = base.gene_generalizers if base and for_genes else None
+    share = 0.85 if for_genes and not inherited else 1
+    run, surveys, stack, notes = cross_fit(
+        genomes, tree, settings, base, parent, threads, portion(progress, 0, share), for_genes
+    )
+    gene_generalizers = inherited
+    if share < 1:
+        contigs = {run.tree.find(genome.organism): genome.contigs for genome in genomes}
+        teachers = [(contigs[own.organism], own) for own in surveys if stack.reports[own.organism].complete]
+        gene_generalizers = fit_gene_generalizers(run, teachers, stack, portion(progress, share, 1))
     generalizer = stack.generalizers.final if stack.generalizers else None
     level0 = stack.level0.final if generalizer else stack.level0.final.without_context()
     organisms = [survey.organism for survey in surveys]
@@ -49,7 +60,7 @@ def train_splice(
     members = describe_members(run.tree, level0, stack.reports, organisms, base.members if base else [], seen)
     notes += seen_note(seen)
     parameters, metrics = asdict(run.settings), overall_metrics(members)
-    return SpliceModel(run.tree, level0, generalizer, parameters, members, metrics, notes)
+    return SpliceModel(run.tree, level0, generalizer, parameters, members, metrics, notes, gene_generalizers)
 
 
 def cross_fit(
@@ -60,6 +71,7 @@ def cross_fit(
     parent: str | None = None,
     threads: int | None = None,
     progress: Progress = silent,
+    for_genes: bool = False,
 ) -> Trained:
     """All of training, with the models of each fold kept. The folds depend on the seed, not the method."""
     settings, notes = matched_to_base(settings or SpliceSettings(), base)
@@ -96,7 +108,7 @@ def cross_fit(
     }
     surveys = [filled.get(survey.organism, survey) for survey in surveys]
 
-    fits = fit_level0(Fitting(run, surveys, run.base_fits, rough), portion(progress, resumed, 0.8))
+    fits = fit_level0(Fitting(run, surveys, run.base_fits, rough), portion(progress, resumed, 0.8), for_genes)
     stack = fit_stack(run, surveys, complete, fits, portion(progress, 0.8, 1))
 
     for genome, coverage in zip(genomes, coverages, strict=True):

@@ -10,7 +10,6 @@ import numpy as np
 
 from cladesite.compiled import count_below, kernel
 from cladesite.evaluation.calibration import sigmoid
-from cladesite.splice import dna
 from cladesite.splice.geometry import intron_to_the_right, site_key
 from cladesite.splice.scanning.scanner import Scanner
 from cladesite.splice.variants.reference import Reference
@@ -96,7 +95,7 @@ class TileScans:
             (edges[c] + max(start - TILE_MARGIN, 0), min(edges[c] + start + TILE + TILE_MARGIN, edges[c + 1]))
             for c, start in tiles
         ]
-        records = (("", dna.decode(self._reference.codes[start:stop]).encode()) for start, stop in spans)
+        records = (("", self._reference.codes[start:stop]) for start, stop in spans)
         for batch in self._scanner.scan(records, LEAST_PROBABILITY, threads=1):
             record, position, strand, kind, score = batch.sites
             keys = site_key(position - intron_to_the_right(strand, kind), strand, kind)
