@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 import httpx
 
+from cladesite.api.genes import GeneAnswer
 from cladesite.api.localization import LocalizationAnswer
 from cladesite.api.problems import MEDIA_TYPE
 from cladesite.api.splice import SpliceAnswer, VariantAnswer
@@ -60,11 +61,10 @@ class Client:
 
     def predict_splice(self, sequences: Mapping[str, str], **options: Any) -> SpliceAnswer:
         """`sequences` holds DNA by id."""
-        body = {
-            "sequences": [{"id": id, "sequence": letters} for id, letters in sequences.items()],
-            **options,
-        }
-        return SpliceAnswer.model_validate_json(self._call("POST", "/predict/splice", json=body).content)
+        return SpliceAnswer.model_validate_json(self._predict("/predict/splice", sequences, options))
+
+    def predict_genes(self, sequences: Mapping[str, str], **options: Any) -> GeneAnswer:
+        return GeneAnswer.model_validate_json(self._predict("/predict/genes", sequences, options))
 
     def predict_variants(self, **options: Any) -> VariantAnswer:
         return VariantAnswer.model_validate_json(
@@ -130,6 +130,10 @@ class Client:
         path = f"/models/{_segment(name)}"
         tag = tag or str(self._call("GET", path).json()["latest"])
         return VersionDetails(**self._call("GET", f"{path}/versions/{_segment(tag)}").json())
+
+    def _predict(self, path: str, sequences: Mapping[str, str], options: Mapping[str, Any]) -> bytes:
+        listed = [{"id": id, "sequence": letters} for id, letters in sequences.items()]
+        return self._call("POST", path, json={"sequences": listed, **options}).content
 
     def _job_despite_outage(self, job_id: str) -> Job:
         deadline = time.monotonic() + OUTAGE_SECONDS

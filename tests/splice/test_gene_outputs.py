@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 from dataclasses import replace
@@ -54,8 +55,14 @@ def write(path, text):
     return path
 
 
+def soft_masked(letters):
+    return re.sub("AC.{,50}?GG", lambda found: found[0].lower(), letters)
+
+
 def write_genome(path, genome):
-    return write(path, fasta_text({name: letters.decode() for name, letters in genome.records()}))
+    return write(
+        path, fasta_text({name: soft_masked(letters.decode()) for name, letters in genome.records()})
+    )
 
 
 @pytest.mark.parametrize("text", [gff3_text, gtf_text])
@@ -64,7 +71,7 @@ def test_sequences_are_gffreads(genome, genes, text, tmp_path, require):
     files = write_genome(tmp_path / "genome.fa", genome), write(tmp_path / "genes", text(genes, genome))
     subprocess.run(["gffread", "-x", "cds", "-y", "proteins", "-g", *files], cwd=tmp_path, check=True)
     for name, ours in (
-        ("cds", coding_sequences(genes, genome.contigs)),
+        ("cds", coding_sequences(genes, load_genome("x", files[0]))),
         ("proteins", proteins(genes, genome.contigs, 1)),
     ):
         assert {record.name: record.letters.decode() for record in read_fasta(tmp_path / name)} == ours
@@ -95,8 +102,8 @@ def test_rows_of_a_partial_gene_whose_stop_codon_is_split():
     assert rows == [
         ["gene", "11", "62", ".", "-", ".", "ID=g1;partial=true"],
         ["mRNA", "11", "62", "0.2500", "-", ".", "ID=g1.t1;Parent=g1;partial=true;end_range=62,."],
-        ["exon", "51", "62", ".", "-", ".", "ID=g1.t1.exon1;Parent=g1.t1"],
-        ["exon", "11", "22", ".", "-", ".", "ID=g1.t1.exon2;Parent=g1.t1"],
+        ["exon", "51", "62", ".", "-", ".", "Parent=g1.t1"],
+        ["exon", "11", "22", ".", "-", ".", "Parent=g1.t1"],
         ["CDS", "51", "62", ".", "-", "2", "ID=g1.t1.cds;Parent=g1.t1"],
         ["CDS", "21", "22", ".", "-", "2", "ID=g1.t1.cds;Parent=g1.t1"],
     ]

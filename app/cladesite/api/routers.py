@@ -2,10 +2,11 @@
 
 from fastapi import APIRouter
 
-from cladesite.api import files, jobs, localization, logos, models, monitoring, page, previews, splice
+from cladesite.api import files, genes, jobs, localization, logos, models, monitoring, page, previews, splice
 
 ROUTERS: list[APIRouter] = [
     splice.router,
+    genes.router,
     localization.router,
     models.router,
     logos.router,

@@ -43,13 +43,13 @@ class SequenceResult(BaseModel):
     explanations: list[dict[str, Any]] = []
 
 
-class _Answer(BaseModel):
+class NodeAnswer(BaseModel):
     model: ModelLabel
     organism: str = Field(description="The node of the model's tree that served.")
     notes: list[str]
 
 
-class SpliceAnswer(_Answer):
+class SpliceAnswer(NodeAnswer):
     results: list[SequenceResult]
 
 
@@ -69,7 +69,7 @@ _SCORES: dict[str, Any] = {name: (int if name.startswith("DP") else float) | Non
 AlleleResult = create_model("AlleleResult", __base__=_Allele, **_SCORES)
 
 
-class VariantAnswer(_Answer):
+class VariantAnswer(NodeAnswer):
     results: list[AlleleResult]  # type: ignore[valid-type]
 
 

@@ -23,6 +23,7 @@ def example(
     say(
         "Wrote simulated data. Try:",
         f"  cd {quote(str(folder))}",
+        "  cladesite annotate new/Beta_nova.fa --junctions new/rnaseq.bam -o genes.gff3 --report report.html",
         "  cladesite train splice --name example --tree tree.nwk --genomes genomes",
         "  cladesite scan new/Beta_nova.fa --model example",
         "  cladesite train localization --name example-genes genes.csv --label localization"

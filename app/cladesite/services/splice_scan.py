@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Literal, Self
 
 from pydantic import Field, model_validator
 
 from cladesite.errors import DataError, LimitError
-from cladesite.options import InputFile, Option, Options, Threads, examples
-from cladesite.progress import Progress
+from cladesite.options import InputFile, InputFiles, Option, Options, Threads, examples
+from cladesite.progress import Progress, portion
 from cladesite.services.splice_serving import EXAMPLE_SEQUENCES, Sequence, Served, Serving, read_sequences
 from cladesite.services.splice_training import NoContext, SiteKind
 from cladesite.services.tasks import Outcome, OutputTask
@@ -19,17 +19,36 @@ from cladesite.splice.outputs import FILE_NAMES, ScanFormat
 if TYPE_CHECKING:
     from cladesite.services.models import Models
     from cladesite.splice.outputs.counting import ScanCounter
+    from cladesite.splice.scanning.blocks import Letters
     from cladesite.splice.scanning.scanner import Scanner
     from cladesite.splice.scanning.sites import ScanBatch
+    from cladesite.splice.scanning.support import Support
 
 Strand = Literal["+", "-"]
+GeneticCode = Annotated[
+    int | None, Field(ge=1, le=99), Option("The number of an NCBI translation table. By default, the node's.")
+]
+Junctions = Annotated[InputFiles, Option("RNA-seq: SAM, BAM or CRAM, or a file of junctions.")]
 USUAL_THRESHOLD = 0.05
 MOST_SITES_IN_AN_ANSWER = 5_000_000
 MOST_EXPLANATIONS = 100
 _LONGEST_NAME = 100
+_READING_GENOME, _READING_ALL = 0.05, 0.2
+"""Shares of the progress, when there are junctions."""
 
 
-class ScanOptions(Serving):
+class ServingWithCode(Serving):
+    genetic_code: GeneticCode = None
+
+    def serve(self, models: Models, sample: Callable[[], list[Any]], context: bool) -> Served:
+        if self.genetic_code is None:
+            return super().serve(models, sample, context)
+        model = models.splice(self.model).model
+        served = super().serve(models, sample, context)
+        return served._replace(scanner=model.scanner(served.scanner.node, context, self.genetic_code))
+
+
+class ScanOptions(ServingWithCode):
     min_probability: Annotated[
         float | None,
         Field(ge=0, le=1),
@@ -54,6 +73,7 @@ class Scan(ScanOptions, OutputTask):
 
     kind: Literal["scan"] = "scan"
     fasta: Annotated[InputFile, Option("May be compressed; - is standard input.", "FASTA", positional=True)]
+    junctions: Junctions = Field([])
     format: Annotated[ScanFormat, Option("Of the output.")] = "tsv"
     hints_config: Annotated[
         bool,
@@ -75,16 +95,37 @@ class Scan(ScanOptions, OutputTask):
         from cladesite.splice.outputs.counting import ScanCounter
         from cladesite.splice.outputs.writing import write_scan
 
-        counter = ScanCounter(self.strand, self.site_kind, progress)
-        records = PeekedRecords(read_dna(self.fasta, counter.reading))
-        served = self.serve(models, lambda: list(map(encode, records.sample())), not self.no_context)
+        scanning = portion(progress, _READING_ALL, 1) if self.junctions else progress
+        counter = ScanCounter(self.strand, self.site_kind, scanning)
+        if self.junctions:
+            served, records, support, notes = self._with_junctions(models, counter, progress)
+        else:
+            peeked = PeekedRecords(read_dna(self.fasta, counter.reading))
+            served = self.serve(models, lambda: list(map(encode, peeked.sample())), not self.no_context)
+            records, support, notes = counter.records(peeked), None, []
         scanner = served.scanner
         threshold = self.threshold(self.format, scanner)
-        batches = scanner.scan(counter.records(records), threshold, self.format == "introns", self.threads)
+        batches = scanner.scan(records, threshold, self.format == "introns", self.threads, support)
         write_scan(counter.batches(batches), self.format, output, scanner.base_rate)
         if hints_config:
             hints_config.write(augustus.hints_config().encode())
-        return served.outcome(counter.notes(threshold), counts=dict(counter.counts))
+        return served.outcome([*notes, *counter.notes(threshold)], counts=dict(counter.counts))
+
+    def _with_junctions(
+        self, models: Models, counter: ScanCounter, progress: Progress
+    ) -> tuple[Served, Iterator[tuple[str, Letters]], Support | None, list[str]]:
+        """Junctions are checked against the whole genome, which is therefore read first."""
+        from cladesite.splice.genes.junctions import junction_support
+        from cladesite.splice.loading import load_genome
+        from cladesite.splice.loading.evidence import load_evidence
+        from cladesite.splice.loading.sampling import spread_sample
+
+        genome = load_genome("", self.fasta, progress=portion(progress, 0, _READING_GENOME))
+        served = self.serve(models, lambda: spread_sample(genome.contigs), not self.no_context)
+        reading = portion(progress, _READING_GENOME, _READING_ALL)
+        evidence, notes = load_evidence(genome, self.junctions, progress=reading)
+        support = junction_support(served.scanner, genome.contigs, evidence.reads)
+        return served, counter.contigs(genome), support, notes
 
 
 class SiteReference(Options):

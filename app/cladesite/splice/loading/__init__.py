@@ -7,7 +7,6 @@ from cladesite.formats.annotation import read_annotation
 from cladesite.formats.fasta import read_dna
 from cladesite.formats.opening import name_of
 from cladesite.progress import Progress, silent
-from cladesite.splice import dna
 from cladesite.splice.loading.annotation import place_annotation
 from cladesite.splice.loading.genome import Genome
 
@@ -21,8 +20,7 @@ def load_genome(
 ) -> Genome:
     genome = Genome(organism, [], [], source=name_of(fasta))
     for record in read_dna(fasta, progress):
-        genome.names.append(record.name)
-        genome.contigs.append(dna.encode(record.letters))
+        genome.add(record.name, record.letters)
     if annotation is not None:
         placed = place_annotation(
             read_annotation(annotation), name_of(fasta), genome.names, genome.contigs, genetic_code

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.formats.annotation import Span
+from cladesite.splice.dna import encode
 
 _LETTERS = bytes.maketrans(bytes(range(5)), b"ACGTN")
 
@@ -43,6 +44,22 @@ class Genome:
     """What was left out or reconciled, with counts and reasons."""
     source: str = "the genome"
     """What messages call its FASTA."""
+    lower_case: dict[int, np.ndarray] = field(default_factory=dict)
+    """A bit for each base of those contigs that are soft-masked. It serves only to spell output."""
+
+    def add(self, name: str, letters: bytes | bytearray) -> None:
+        if (bits := np.packbits(np.frombuffer(letters, np.uint8) >= ord("a"))).any():
+            self.lower_case[len(self.contigs)] = bits
+        self.names.append(name)
+        self.contigs.append(encode(letters))
+
+    def letters(self, contig: int, start: int, stop: int) -> bytes:
+        """In the case that the FASTA has."""
+        capitals = self.contigs[contig][start:stop].tobytes().translate(_LETTERS)
+        if (bits := self.lower_case.get(contig)) is None:
+            return capitals
+        lower = np.unpackbits(bits[start // 8 : stop // 8 + 1])[start % 8 :][: stop - start]
+        return (np.frombuffer(capitals, np.uint8) + lower * (ord("a") - ord("A"))).tobytes()
 
     def records(self) -> Iterator[tuple[str, bytes]]:
         """As a scanner takes them. Only one contig at a time is held as letters too."""

@@ -8,6 +8,7 @@ import numpy as np
 from cladesite.formats.fasta import FastaRecord
 from cladesite.progress import Progress, silent
 from cladesite.splice.dna import KINDS, STRANDS
+from cladesite.splice.loading.genome import Genome
 from cladesite.splice.scanning.sites import Introns, ScanBatch, Sites
 
 
@@ -32,6 +33,12 @@ class ScanCounter:
             self.counts["sequences" if letters else "empty_sequences"] += 1
             self._bases_read += len(letters)
             yield name, letters
+
+    def contigs(self, genome: Genome) -> Iterator[tuple[str, bytes]]:
+        """In place of `records`, for a file that has been read whole."""
+        self.counts.update("sequences" if len(codes) else "empty_sequences" for codes in genome.contigs)
+        self._share_read, self._bases_read = 1, sum(map(len, genome.contigs))
+        return genome.records()
 
     def batches(self, batches: Iterable[ScanBatch]) -> Iterator[ScanBatch]:
         done = 0.0

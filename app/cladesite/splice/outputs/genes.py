@@ -66,14 +66,13 @@ def gff3_text(genes: Sequence[NamedGene], genome: Genome) -> Iterator[str]:
             exons = own.transcript.exons
             marks = "".join(f";{key}={value}" for key, value in _partial_marks(own))
             rows.append(f"{source}mRNA\t{_scored(own)}\t{strand}\t.\tID={name};Parent={gene.id}{marks}\n")
+            head, tail = f"{source}exon\t", f"\t.\t{strand}\t.\tParent={name}\n"
             rows += [
-                f"{source}exon\t{start + 1}\t{stop}\t.\t{strand}\t.\tID={name}.exon{number};Parent={name}\n"
-                for number, (start, stop) in enumerate(exons if strand == "+" else exons[::-1], 1)
+                f"{head}{start + 1}\t{stop}{tail}" for start, stop in exons[:: 1 if strand == "+" else -1]
             ]
-            rows += [
-                f"{source}CDS\t{start + 1}\t{stop}\t.\t{strand}\t{phase}\tID={name}.cds;Parent={name}\n"
-                for start, stop, phase in coding_exons(own)
-            ]
+            head = f"{source}CDS\t"
+            tails = [f"\t.\t{strand}\t{phase}\tID={name}.cds;Parent={name}\n" for phase in "012"]
+            rows += [f"{head}{start + 1}\t{stop}{tails[phase]}" for start, stop, phase in coding_exons(own)]
         yield "".join(rows)
 
 

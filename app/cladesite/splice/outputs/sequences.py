@@ -1,6 +1,6 @@
 """The coding sequences and proteins of predicted transcripts."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
 
@@ -9,23 +9,24 @@ import numpy as np
 from cladesite.formats.annotation import clipped
 from cladesite.splice.dna import PLUS
 from cladesite.splice.genes.records import PredictedTranscript
+from cladesite.splice.loading.genome import Genome
 from cladesite.splice.outputs.genes import NamedGene
 
 _LINE = 60
-_CODES = bytes(range(5))
-_LETTERS, _COMPLEMENTS = bytes.maketrans(_CODES, b"ACGTN"), bytes.maketrans(_CODES, bytes([3, 2, 1, 0, 4]))
+_COMPLEMENTS = bytes.maketrans(b"\0\1\2\3ACGTacgt", b"\3\2\1\0TGCAtgca")
+"""Of base codes and of letters."""
 
 
-def coding_sequences(genes: Sequence[NamedGene], contigs: Sequence[np.ndarray]) -> dict[str, str]:
+def coding_sequences(genes: Sequence[NamedGene], genome: Genome) -> dict[str, str]:
     """By transcript id: from the first whole codon to the stop codon, or to the last base if cut short."""
-    return {name: _spliced(own, contigs).translate(_LETTERS).decode() for name, own in _transcripts(genes)}
+    return {name: _spliced(own, genome.letters).decode() for name, own in _transcripts(genes)}
 
 
 def proteins(genes: Sequence[NamedGene], contigs: Sequence[np.ndarray], genetic_code: int) -> dict[str, str]:
     """By transcript id, without the stop."""
     names, pieces, ends = [], [], [0]
     for name, own in _transcripts(genes):
-        codes = _spliced(own, contigs)
+        codes = _spliced(own, lambda contig, start, stop: contigs[contig].data[start:stop])
         residues = max(len(codes) // 3 - (not own.lacks_stop), 0)
         names.append(name)
         pieces.append(codes[: 3 * residues])
@@ -44,12 +45,11 @@ def _transcripts(genes: Sequence[NamedGene]) -> Iterable[tuple[str, PredictedTra
     return (named for gene in genes for named in gene.transcripts.items())
 
 
-def _spliced(predicted: PredictedTranscript, contigs: Sequence[np.ndarray]) -> bytes:
+def _spliced(predicted: PredictedTranscript, bases: Callable[[int, int, int], bytes | memoryview]) -> bytes:
     contig, strand, exons, coding = predicted.transcript
     assert coding is not None
-    bases = contigs[contig].data
-    codes = b"".join([bases[start:stop] for start, stop in clipped(exons, coding)])
-    return (codes if strand == PLUS else codes[::-1].translate(_COMPLEMENTS))[predicted.phase :]
+    joined = b"".join([bases(contig, start, stop) for start, stop in clipped(exons, coding)])
+    return (joined if strand == PLUS else joined[::-1].translate(_COMPLEMENTS))[predicted.phase :]
 
 
 @cache
