@@ -12,6 +12,7 @@ from cladesite.formats.annotation.records import (
 )
 
 _STRANDS = {"0": ".", "1": "+", "2": "-"}
+_MOTIF = re.compile("[ACGTN]{2}-[ACGTN]{2}", re.IGNORECASE)
 _PROBABILITY = re.compile(r"[01](\.[0-9]+)?")
 
 
@@ -62,12 +63,13 @@ class CheckedIntronReader:
 
     @staticmethod
     def recognises(fields: list[str]) -> bool:
-        return len(fields) == 10 and fields[3] in ("+", "-") and fields[9] in ("likely", "doubtful")
+        return len(fields) >= 5 and fields[3] in ("+", "-") and bool(_MOTIF.fullmatch(fields[4]))
 
     def add(self, fields: list[str]) -> None:
-        if not self.recognises(fields):
-            raise RowError("a row of checked introns has 10 columns, and ends in likely or doubtful")
-        rows = self._annotation.junctions if fields[9] == "likely" else self._annotation.unsure
+        verdict = fields[9].lower() if len(fields) >= 10 else ""
+        if verdict not in ("likely", "doubtful") or not self.recognises(fields):
+            raise RowError("a row of checked introns has 10 columns, of which the last is likely or doubtful")
+        rows = self._annotation.junctions if verdict == "likely" else self._annotation.unsure
         rows.append(
             Junction(fields[0], fields[3], *parse_span(fields[1], fields[2], 1), parse_reads(fields[5]))
         )
