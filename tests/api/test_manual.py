@@ -22,3 +22,16 @@ def test_the_client_example_and_the_model_commands_run(api, cli, home, example, 
 
     commands = re.findall(r"^cladesite (models .*)", PAGE, re.MULTILINE)
     assert [cli(*shlex.split(command)).code for command in commands] == [0] * 6
+
+
+def test_the_client_example_for_genes_runs(api, home, example, tmp_path, monkeypatch):
+    shutil.copytree(example / "new", tmp_path / "new")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("cladesite.client.Client", lambda url: Client(api))
+    monkeypatch.setattr(api, "close", lambda: None)
+    page = (Path(__file__).parents[2] / "docs" / "genes.md").read_text()
+    with Deployment(tmp_path, home=home) as deployment:
+        deployment.worker()
+        exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], {})
+    transcripts = (tmp_path / "genes.gff3").read_text().count("\tmRNA\t")
+    assert transcripts == (tmp_path / "proteins.faa").read_text().count(">") > 30

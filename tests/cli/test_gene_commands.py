@@ -112,6 +112,23 @@ def test_progress_only_rises_and_the_old_node_serves_when_no_intron_is_found(exa
     assert steps == sorted(steps) and steps[-1] == 1
 
 
+@pytest.mark.parametrize(
+    ("name", "same"),
+    [
+        ("homo sapiens", True),
+        ("human", True),
+        ("9606", True),
+        ("Homo", False),
+        ("chimpanzee", False),
+        ("", False),
+    ],
+)
+def test_a_trained_organism_is_known_by_any_of_its_names(workspace, name, same):
+    genome = Genome(name, ["c"], [np.zeros(adapting.FEWEST_BASES, np.uint8)])
+    reason = adapting.reason_not_to_adapt(workspace.models.splice("eukaryotes").model, "Homo_sapiens", genome)
+    assert reason == ("it was trained on Homo_sapiens" if same else "")
+
+
 def test_junctions_raise_their_sites_in_a_scan(cli, new):
     def donors(*options):
         rows = table(cli("scan", new / "Beta_nova.fa", *SERVING, "--min-probability", 0.9, *options).out)

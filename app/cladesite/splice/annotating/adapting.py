@@ -15,14 +15,15 @@ from cladesite.splice.model import SpliceModel
 from cladesite.splice.settings import SpliceSettings
 
 FEWEST_BASES = 100_000
+"""On less, adapting does more harm than good."""
 UNNAMED = "New_genome"
 
 
-def reason_not_to_adapt(model: SpliceModel, genome: Genome) -> str:
+def reason_not_to_adapt(model: SpliceModel, node: str, genome: Genome) -> str:
     """Empty if there is none."""
     trained = [member.name for member in model.members if member.role == "organism"]
-    if genome.organism in model.tree and model.tree.find(genome.organism) in trained:
-        return f"it was trained on {model.tree.find(genome.organism)}"
+    if node in trained and _is_same_organism(model, genome.organism, node):
+        return f"it was trained on {node}"
     if not model.has_clades or model.generalizer is None:
         return "only a hierarchical model with gene structure can be"
     bases = 0
@@ -32,6 +33,19 @@ def reason_not_to_adapt(model: SpliceModel, genome: Genome) -> str:
             if bases >= FEWEST_BASES:
                 return ""
     return f"that takes {FEWEST_BASES:,} bases and it has {bases:,}"
+
+
+def _is_same_organism(model: SpliceModel, name: str, node: str) -> bool:
+    """By the model's own names, or else by the taxonomy's, in which `human` is Homo_sapiens."""
+    if not name or name in model.tree:
+        return bool(name) and model.tree.find(name) == node
+    from cladesite.taxonomy import identify, identify_label
+
+    try:
+        given, own = identify(name), identify_label(node)
+    except DataError:
+        return False
+    return own is not None and own.taxon.rank == "species" and own.taxon in given.taxon.path
 
 
 def adapt_to(

@@ -99,7 +99,7 @@ def annotate_genome(
     notes += remarks
     progress, given = portion(progress, read, 1), model
 
-    if reason := reason_not_to_adapt(model, genome) if adapt else "that was not wanted":
+    if reason := reason_not_to_adapt(model, node, genome) if adapt else "that was not wanted":
         notes.append(f"The model was not adapted to this genome, as {reason}.")
     else:
         share = _ADAPTING_IN_BASES / (_ADAPTING_IN_BASES + sum(map(len, genome.contigs)))
