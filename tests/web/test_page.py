@@ -63,6 +63,16 @@ def test_the_splice_example_shows_and_downloads_what_the_api_answers(page, serve
     assert fits_a_phone(page)
 
 
+def test_the_picker_takes_a_name_from_outside_the_tree(page):
+    page.goto("/")
+    page.get_by_label("DNA sequence").fill(LETTERS)
+    page.get_by_label("Organism or clade").press_sequentially("rat")
+    expect(page.get_by_role("option", name="Look up “rat”")).to_be_visible()
+    for key in ("Enter", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_text("node Mus musculus. rat was taken to be Rattus norvegicus")).to_be_visible()
+
+
 def test_a_file_is_scanned_and_explored_by_keyboard(page):
     fasta = f">first A>G\r\n{LETTERS.lower()}\r\n>{MARKUP}\r\n{LETTERS[:900]}\r\n"
     page.goto("/")

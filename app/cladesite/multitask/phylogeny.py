@@ -37,11 +37,6 @@ class Phylogeny:
     def single(cls, name: str) -> "Phylogeny":
         return cls({tidy_name(name): None})
 
-    @classmethod
-    def star(cls, names: Iterable[str]) -> "Phylogeny":
-        """Organisms that are all equally related."""
-        return cls({ROOT_NAME: None} | {tidy_name(name): ROOT_NAME for name in names})
-
     @property
     def root(self) -> str:
         return next(iter(self.parent))
@@ -59,6 +54,11 @@ class Phylogeny:
         while (above := self.parent[path[-1]]) is not None:
             path.append(above)
         return path[::-1]
+
+    def common_ancestor(self, nodes: Iterable[str]) -> str:
+        """The last that the nodes share, which may be one of them."""
+        levels = zip(*map(self.lineage, nodes), strict=False)
+        return [level[0] for level in levels if len(set(level)) == 1][-1]
 
     def below(self, organisms: Iterable[str]) -> dict[str, list[str]]:
         """The organisms at or under each node that has any, parents first."""

@@ -38,6 +38,8 @@ class Served(NamedTuple):
     version: Version
     scanner: Scanner
     note: str
+    organism: str = ""
+    """As it was named, or by the model's own name for the same species."""
 
     def answer(self, notes: Iterable[str] = (), **more: Any) -> dict[str, Any]:
         """Every answer says which model and node gave it."""
@@ -57,21 +59,25 @@ class Serving(Options):
     organism: Annotated[
         str | None,
         Field(max_length=300),
-        Option("A tip or clade of the model's tree. By default, the best fit."),
+        Option("Any eukaryote's name or NCBI id, or a node of the model. By default, the best fit."),
     ] = None
 
     def serve(self, models: Models, sample: Callable[[], list[Any]], context: bool) -> Served:
-        """`sample` gives stretches of base codes, and is called only if no organism is named."""
+        """`sample` gives stretches of base codes, and is called only if no name settles the node."""
+        from cladesite.splice.naming import checked_guess, serving_node
         from cladesite.splice.scanning.node_choice import choose_node
 
         version, model = models.splice(self.model)
-        if self.organism:
-            node = model.resolve(self.organism)
-            same = name_key(node) == name_key(self.organism)
-            why = "" if same else f", which stands in for {self.organism}"
-        else:
-            node, why = choose_node(model, sample()), ", which fits a sample of the sequence best"
-        return Served(version, model.scanner(node, context), f"Served by {version}, node {node}{why}.")
+        if not self.organism:
+            node = choose_node(model, sample())
+            note = f"Served by {version}, node {node}, which fits a sample of the sequence best."
+            return Served(version, model.scanner(node, context), note)
+        named = checked_guess(model, serving_node(model, self.organism), lambda: choose_node(model, sample()))
+        is_plain = named.reason or name_key(named.node) == name_key(self.organism)
+        why = "" if is_plain else f", which stands in for {self.organism}"
+        note = f"Served by {version}, node {named.node}{why}. {named.reason}".rstrip()
+        organism = named.node if named.is_same_species else self.organism
+        return Served(version, model.scanner(named.node, context), note, organism)
 
 
 class Sequence(Options):

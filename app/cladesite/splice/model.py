@@ -8,12 +8,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from cladesite.errors import DataError, UsageError, listing
+from cladesite.errors import UsageError
 from cladesite.modelfile import Member, StoredModel, nested, prefixed
 from cladesite.multitask.phylogeny import Phylogeny
 from cladesite.splice.features.composition import Signatures
 from cladesite.splice.genes.level1 import GeneGeneralizers
 from cladesite.splice.loading.reading_frames import stop_codons
+from cladesite.splice.naming import serving_node
 from cladesite.splice.scanning.scanner import Scanner
 from cladesite.splice.stack.generalizer import Generalizer
 from cladesite.splice.stack.level0 import Level0
@@ -48,15 +49,8 @@ class SpliceModel:
         return self.method == "hierarchical"
 
     def resolve(self, organism: str) -> str:
-        """The node that serves a tip or clade: itself, or else its nearest trained ancestor."""
-        named = self.tree.find(organism)
-        trained = [node for node in self.tree.lineage(named) if node in self.level0.nodes]
-        if not trained:
-            raise DataError(
-                f"This model was trained by the {self.method} method, which gives no model to a clade or to "
-                f"an organism without data, such as {named}. It serves {listing(self.level0.nodes, 20)}."
-            )
-        return trained[-1]
+        """The node that serves a name: one of the tree's, or any eukaryote's."""
+        return serving_node(self, organism).node
 
     def has_seen(self, organism: str) -> bool:
         return organism in self.tree and self.tree.find(organism) in self.level0.nodes

@@ -5,5 +5,6 @@ Nothing is read until a name is looked up.
 
 from cladesite.taxonomy.names import Identity, UnknownName, identify, identify_label
 from cladesite.taxonomy.taxon import Taxon
+from cladesite.taxonomy.trees import tree_of_names
 
-__all__ = ["Identity", "Taxon", "UnknownName", "identify", "identify_label"]
+__all__ = ["Identity", "Taxon", "UnknownName", "identify", "identify_label", "tree_of_names"]

@@ -135,13 +135,9 @@ def _one_of(name: str, found: list[Taxon]) -> Taxon:
     ):
         return first
     shared = first.shared_with(others[-1])
-    if shared and all(taxon.is_within(shared) for taxon in others) and _is_narrow(shared):
+    if shared and all(taxon.is_within(shared) for taxon in others) and shared.is_within_a_family:
         return shared
     meanings = (f"{table().ncbi_id(taxon)} for {Identity(name, taxon).meaning}" for taxon in outer)
     raise DataError(
         f"{name!r} names more than one taxon. Give a species, or NCBI's id: {'; '.join(meanings)}."
     )
-
-
-def _is_narrow(taxon: Taxon) -> bool:
-    return any(clade.rank == "family" for clade in taxon.path)

@@ -76,6 +76,10 @@ class Taxon:
             return False
         return self.name in _PARTLY_WITH_PLASTIDS or not _WITH_PLASTIDS.isdisjoint(self.lineage)
 
+    @property
+    def is_within_a_family(self) -> bool:
+        return any(taxon.rank != "clade" for taxon in self.path)
+
     def is_within(self, other: "Taxon") -> bool:
         return any(taxon.row == other.row for taxon in self.path)
 

@@ -1,4 +1,4 @@
-// A searchable tree of organisms and clades, as an ARIA combobox.
+// A searchable tree of organisms and clades, as an ARIA combobox that takes any other name too.
 
 import { h, newId, put } from "./dom.js";
 import { spaced } from "./format.js";
@@ -30,8 +30,10 @@ export function treePicker(automatic) {
     const wanted = spaced(query).trim().toLowerCase();
     const matches = (node) => spaced(node.name).toLowerCase().includes(wanted);
     const shown = withRelatives(nodes, matches).slice(0, MOST_SHOWN);
-    const none = (!wanted || !shown.length) && option("", automatic, "li.automatic");
-    put(list, none, shown.map(nodeOption));
+    const none = !wanted && option("", automatic, "li.automatic");
+    const isNode = nodes.some((node) => spaced(node.name).toLowerCase() === wanted);
+    const other = wanted && !isNode && option(query.trim(), `Look up “${query.trim()}”`, "li.automatic");
+    put(list, none, other, shown.map(nodeOption));
     list.hidden = false;
     input.ariaExpanded = "true";
     const typed = spaced(input.value).trim().toLowerCase();
@@ -78,8 +80,10 @@ export function treePicker(automatic) {
   }
 
   function setTree(listed) {
+    const isChosen = () => nodes.some((node) => spaced(node.name) === input.value);
+    const wasChosen = isChosen();
     nodes = depthFirst(listed);
-    if (!nodes.some((node) => spaced(node.name) === input.value)) input.value = "";
+    if (wasChosen && !isChosen()) input.value = ""; // A typed name means something to any model.
   }
 
   close();
@@ -91,9 +95,9 @@ export function treePicker(automatic) {
   };
 }
 
-/** The option with this very name, or else the first that starts with it, or else that holds it. */
+/** The option with this very name, or else the first with a word that starts so, or else the look-up. */
 function bestMatch(options, typed) {
-  const tests = [(name) => name === typed, (name) => name.startsWith(typed), (name) => name.includes(typed)];
+  const tests = [(name) => name === typed, (name) => ` ${name}`.includes(` ${typed}`), () => true];
   return tests.map((test) => options.find((option) => test(option.textContent.toLowerCase()))).find(Boolean);
 }
 

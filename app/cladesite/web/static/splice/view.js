@@ -74,7 +74,7 @@ export async function createView() {
     field("DNA sequence or FASTA", text),
     chosenFile,
     dropZone("Drop a FASTA file, or choose one", ([dropped]) => take(dropped), { target: text }),
-    field("Organism or clade", organism.node, "Not in the tree? Choose the smallest clade that holds it."),
+    field("Organism or clade", organism.node, "Any eukaryote: its scientific or common name, or NCBI id."),
     field("Model", model.node),
     disclosure(
       "Options",

@@ -27,7 +27,7 @@ export function spliceTraining() {
   const tree = fileField("Drop a Newick tree", { onChange: changeTree });
   const genomes = genomeList({ onChange: previewTree, onTree: tree.add });
   const windows = windowsForm();
-  const parent = treePicker("By the tree, or else the best fit");
+  const parent = treePicker("By the tree, the name or the best fit");
   const parentField = field("Clade to add to", parent.node);
   const base = modelPicker("splice", chooseBase, "Nothing: train afresh");
   const [method, coverage, context] = [select(METHODS), select(COVERAGES), checkbox({ checked: true })];
