@@ -80,7 +80,10 @@ def test_sweep_matches_the_quadratic_recursion(seed, length, share):
     np.testing.assert_allclose(parse.from_left[used], from_left[1:-1][used], atol=1e-8)
     np.testing.assert_allclose(parse.from_right[used], from_right[1:-1][used], atol=1e-8)
     posterior = np.exp(from_left + signal + from_right - from_left[-1])[1:-1]
-    by_site = posterior[parse.site_event[:, None] + np.arange(5)]
+    by_site, at_site = np.zeros((len(parse.entered), 5)), parse.site_of >= 0
+    by_site[parse.site_of[at_site], (parse.events.code[at_site] // 6 - grammar.DONORS) % 5] = posterior[
+        at_site
+    ]
     np.testing.assert_allclose(parse.site_posteriors(), by_site, atol=1e-9)
     assert parse.totals[0] == pytest.approx(from_left[-1])
 

@@ -94,7 +94,7 @@ def likely_parts(scoring: Scoring, log_odds: np.ndarray, repeats: Repeats, prior
     phase = np.where(strand == PLUS, start - LANE_FRAME[lane], LANE_FRAME[lane] - stop) % 3
 
     at_site = ends == SPLICE_SITE
-    site = np.searchsorted(parse.site_event, events[at_site], side="right") - 1
+    site = parse.site_of[events[at_site]]
     candidate = parse.entered[site]
     per_end = np.zeros((6, *ends.shape), np.float32)
     signal, site_log_odds, codon_margin, stacked, correction, untranslated = per_end

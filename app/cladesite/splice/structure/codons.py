@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from cladesite.compiled import kernel
-from cladesite.splice.dna import MINUS, PLUS, A, C, G, N, T, encode
+from cladesite.splice.dna import MINUS, A, C, G, N, T, encode
 from cladesite.splice.features.batch import Batch
 from cladesite.splice.structure.content import GC_CLASSES
 from cladesite.splice.structure.grammar import IS_CODING, LANE_STRAND, START, STOP, Segments
@@ -11,6 +10,9 @@ from cladesite.splice.structure.grammar import IS_CODING, LANE_STRAND, START, ST
 ATG = 16 * A + 4 * T + G
 CONTEXT = np.array([-9, -8, -7, -6, -5, -4, -3, -2, -1, 3, 4, 5])
 """The places around a codon's first base that are scored."""
+CONTEXT_REACH = 9
+CONTEXT_PLACES = (CONTEXT_REACH + np.array([CONTEXT, -1 - CONTEXT])).astype(np.uint64)
+"""Those places by strand, counted along the forward strand from `CONTEXT_REACH` before the boundary."""
 _PRIOR_BASES = 40.0
 
 _BASE_SHARES = np.where(np.isin(np.arange(4), (C, G)), GC_CLASSES[:, None], 1 - GC_CLASSES[:, None]) / 2
@@ -49,14 +51,9 @@ def adapted_contexts(prior: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return prior + np.log((seen + _PRIOR_BASES) / (expected * np.exp(prior) + _PRIOR_BASES))
 
 
-@kernel
-def context_score(codes: np.ndarray, boundary: int, strand: int, odds: np.ndarray) -> float:
-    total = 0.0
-    for place, offset in enumerate(CONTEXT):
-        base = codes[boundary + offset] if strand == PLUS else codes[boundary - 1 - offset]
-        if base != N:
-            total += odds[place, base if strand == PLUS else T - base]
-    return total
+def context_tables(odds: np.ndarray) -> np.ndarray:
+    """By codon, strand, place and the base that the forward strand has there, N among them."""
+    return np.pad(np.stack([odds, odds[:, :, ::-1]], axis=1), [(0, 0), (0, 0), (0, 0), (0, 1)])
 
 
 def longest_orf(codes: np.ndarray, stops: np.ndarray) -> tuple[int, int]:

@@ -21,6 +21,7 @@ GC_CLASSES = np.linspace(0.15, 0.75, 16)
 UNIT = 256
 """Log-odds are summed as whole multiples of 1/UNIT, so a sum is exact wherever it starts."""
 
+_COUNTED = np.array([2**32 * (base != N) + (base in (C, G)) for base in range(N + 1)])
 _SLOPE_ORDER = 1
 _LONG_EXON = 450
 _PRIOR_WORDS = 2000.0, 1000.0, 500.0, 700.0, 700.0
@@ -122,27 +123,30 @@ def _read_words(
     gc_class = np.zeros(len(codes), np.uint8)
     per_gc = (len(GC_CLASSES) - 1) / (GC_CLASSES[-1] - GC_CLASSES[0])
     for stretch in range(len(bounds)):
+        # Each loop is simple enough for vector instructions.
         start, stop = bounds[stretch, 0], bounds[stretch, 1]
-        forward = reverse = run = strong = known = 0
-        for i in range(start - min(reach, stop - start), stop):
-            entering = i + min(reach, stop - start)
-            if entering < stop:
-                strong += (codes[entering] == C) | (codes[entering] == G)
-                known += codes[entering] != N
-            if i < start:
-                continue
-            leaving = i - reach - 1
-            if leaving >= start:
-                strong -= (codes[leaving] == C) | (codes[leaving] == G)
-                known -= codes[leaving] != N
-            gc = (strong + usual_gc * prior_bases) / (known + prior_bases)
-            gc_class[i] = min(max(int((gc - GC_CLASSES[0]) * per_gc + 0.5), 0), len(GC_CLASSES) - 1)
-            base = codes[i] & 3
-            forward = (forward << 2 | base) & (WORDS - 1)
-            reverse = reverse >> 2 | (T - base) << 2 * ORDER
-            run = run + 1 if codes[i] != N else 0
-            if run > ORDER:
-                word[PLUS, i], word[MINUS, i - ORDER] = forward, reverse
+        own, classes, size = codes[start:stop], gc_class[start:stop], stop - start
+        plus, minus = word[PLUS, start + ORDER : stop], word[MINUS, start:stop]
+        for i in range(size - ORDER):
+            forward = reverse = unknown = np.uint16(0)
+            for k in range(ORDER + 1):
+                base = own[i + k]
+                forward = np.uint16(forward << 2 | base & 3)
+                reverse = np.uint16(reverse | (T - (base & 3)) << 2 * k)
+                unknown = np.uint16(unknown | base & N)
+            plus[i], minus[i] = WORDS if unknown else forward, WORDS if unknown else reverse
+        # Running counts of G or C in the low half and of known bases in the high half, flat beyond the ends.
+        margin = min(reach, size)
+        counts, total = np.zeros(size + 2 * margin + 1, np.int64), 0
+        running, window_end = counts[margin + 1 :], counts[2 * margin + 1 :]
+        for i in range(size):
+            total += _COUNTED[own[i]]
+            running[i] = total
+        running[size:] = total
+        for i in range(size):
+            window = window_end[i] - counts[i]
+            gc = (np.int32(window) + usual_gc * prior_bases) / (np.int32(window >> 32) + prior_bases)
+            classes[i] = min(max(np.int32((gc - GC_CLASSES[0]) * per_gc + 0.5), 0), len(GC_CLASSES) - 1)
     return word, gc_class
 
 
@@ -150,20 +154,24 @@ def _read_words(
 def content_sums(words: Words, table: np.ndarray) -> np.ndarray:
     """Running log-odds left of each boundary, with the columns of `LANE_TRACK`."""
     word, gc_class = words
-    sums = np.empty((len(gc_class) + 1, 6), np.int32)
+    sums = np.empty((len(gc_class) + 3, 6), np.int32)
     sums[0] = 0
+    plus0 = plus1 = plus2 = minus0 = minus1 = minus2 = 0
     for first in range(0, len(gc_class), 3):
         # Three bases at a time, so that the compiler knows each one's place in every frame.
         for remainder in range(3):
-            i = np.uint64(first + remainder)
-            if i >= len(gc_class):
-                break
-            for strand in range(2):
-                odds = table[gc_class[i], word[strand, i]]
-                for frame in range(3):
-                    track = 3 * strand + frame
-                    sums[i + np.uint64(1), track] = sums[i, track] + odds[_POSITION[strand, remainder, frame]]
-    return sums
+            i = np.uint64(min(first + remainder, len(gc_class) - 1))
+            gc, plus, minus = gc_class[i], word[PLUS, i], word[MINUS, i]
+            plus0 += table[gc, plus, _POSITION[PLUS, remainder, 0]]
+            plus1 += table[gc, plus, _POSITION[PLUS, remainder, 1]]
+            plus2 += table[gc, plus, _POSITION[PLUS, remainder, 2]]
+            minus0 += table[gc, minus, _POSITION[MINUS, remainder, 0]]
+            minus1 += table[gc, minus, _POSITION[MINUS, remainder, 1]]
+            minus2 += table[gc, minus, _POSITION[MINUS, remainder, 2]]
+            row = np.uint64(first + remainder + 1)
+            sums[row, 0], sums[row, 1], sums[row, 2] = plus0, plus1, plus2
+            sums[row, 3], sums[row, 4], sums[row, 5] = minus0, minus1, minus2
+    return sums[: len(gc_class) + 1]
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 
 from cladesite.splice.features.batch import Batch, Candidates
 from cladesite.splice.structure import grammar
-from cladesite.splice.structure.codons import codon_surprise
+from cladesite.splice.structure.codons import codon_surprise, context_tables
 from cladesite.splice.structure.content import LANE_TRACK, UNIT, content_sums, read_words
 from cladesite.splice.structure.decoding import likely_segments, site_posteriors
 from cladesite.splice.structure.events import codon_roles, list_events
@@ -15,7 +15,6 @@ from cladesite.splice.structure.grammar import (
     CUT_OFF,
     ENDS,
     EVENT_LANES,
-    FIRST_BARRIER_CODE,
     IS_CODING,
     JOINTS,
     LANE_TYPE,
@@ -36,7 +35,8 @@ class Parse:
     entered: np.ndarray
     """The rows of the candidates that took part."""
     events: Events
-    site_event: np.ndarray
+    site_of: np.ndarray
+    """For each event, the row in `entered` of its site."""
     weights: Weights
     content: np.ndarray
     from_left: np.ndarray
@@ -46,7 +46,9 @@ class Parse:
 
     def site_posteriors(self) -> np.ndarray:
         """For each site that took part, the probability that it bounds each type of intron."""
-        return site_posteriors(self.events, self.site_event, (self.from_left, self.from_right, self.totals))
+        return site_posteriors(
+            self.events, self.site_of, len(self.entered), (self.from_left, self.from_right, self.totals)
+        )
 
     def segments(self, least: float, outer: bool = True) -> tuple[Segments, np.ndarray]:
         """Those of at least this probability, and the events at their two ends."""
@@ -55,7 +57,11 @@ class Parse:
             self.events, self.weights, self.content, self.batch.bounds, sums, outer, least
         )
         lane, start, stop = rows[:, :3].T.copy()
-        left, right = np.append(self.events.code.astype(np.int64) // 6, CUT_OFF)[rows[:, 3:].T]
+        left, right = np.where(
+            rows[:, 3:] == CUT_OFF,
+            CUT_OFF,
+            np.append(self.events.code, np.uint8(0))[rows[:, 3:]].astype(np.int64) // 6,
+        ).T.copy()
         return Segments(lane, start, stop, left, right, probabilities), rows[:, 3:]
 
 
@@ -63,7 +69,7 @@ class GenePass:
     def __init__(self, model: GeneParameters, usual_gc: float, settings: PassSettings) -> None:
         self._usual_gc, self._settings = usual_gc, settings
         self._odds = model.chains.odds_table(model.stops)
-        self._codons = codon_roles(model.stops), model.contexts, codon_surprise(model.stops)
+        self._codons = codon_roles(model.stops), context_tables(model.contexts), codon_surprise(model.stops)
         self._weights = _path_weights(model, settings)
 
     def parse(self, batch: Batch, candidates: Candidates, evidence: np.ndarray) -> Parse:
@@ -75,7 +81,7 @@ class GenePass:
         signal = np.interp(evidence[entered], ratios, weights)
         words = read_words(batch, self._usual_gc, settings["gc_window"])
         content = content_sums(words, self._odds)
-        *fields, site_event = list_events(
+        *fields, site_of = list_events(
             batch,
             candidates.take(entered),
             signal,
@@ -85,18 +91,8 @@ class GenePass:
         )
         events = Events(*fields)
         from_left, totals = sweep(events, self._weights, content, batch.bounds, False)
-        # An event that no path reaches from the left matters to none from the right.
-        reached = (from_left > -np.inf) | (events.code >= FIRST_BARRIER_CODE)
-        from_right, _ = sweep(
-            events._replace(weight=np.where(reached, events.weight, -np.inf)),
-            self._weights,
-            content,
-            batch.bounds,
-            True,
-        )
-        return Parse(
-            batch, entered, events, site_event, self._weights, content, from_left, from_right, totals
-        )
+        from_right, _ = sweep(events, self._weights, content, batch.bounds, True)
+        return Parse(batch, entered, events, site_of, self._weights, content, from_left, from_right, totals)
 
 
 def _path_weights(model: GeneParameters, settings: PassSettings) -> Weights:
@@ -124,4 +120,6 @@ def _path_weights(model: GeneParameters, settings: PassSettings) -> Weights:
             length[completeness, type_, : reach + 1] = scale * table / ratio ** np.arange(reach + 1)
             table = np.cumsum(table[::-1])[::-1] + table[-1] * ratio / (1 - ratio)
     trust = settings["coding_weight"] * IS_CODING / UNIT
-    return Weights(joint, length.astype(np.float32), reaches[LANE_TYPE], decay[LANE_TYPE], LANE_TRACK, trust)
+    peak = np.log(length.max(axis=(0, 2)))
+    by_lane = reaches[LANE_TYPE], decay[LANE_TYPE], LANE_TRACK, trust, peak[LANE_TYPE]
+    return Weights(joint, length.astype(np.float32), *by_lane)
