@@ -2,6 +2,9 @@
 
 One coordinate cannot move under Σδ = 0, so that constraint is met by the method of multipliers: the
 bias is regularised around its current value, and re-centred after every sweep.
+
+Under that constraint, moving all examples by one vector changes nothing. So they are measured from their mean:
+in a genome as AT-rich as Plasmodium's, what they share would else dwarf what tells them apart.
 """
 
 import numpy as np
@@ -13,6 +16,7 @@ from cladesite.qp.vectors import add_row, dot_row
 NAME = "coordinate"
 _ENTRIES = 40_000_000  # of the working set's feature rows, which bounds its memory
 _MOST_SWEEPS = 100
+_BIAS = 0  # its place among the shifts of every margin
 _BIAS_FREEDOM = 0.15  # the bias's share of k(x, x): more centres it sooner but shortens every step
 
 
@@ -27,21 +31,25 @@ def best_steps(problem: Subproblem, enough: float, random: np.random.Generator) 
     steps, norms, current = np.zeros(count), np.zeros(count), residuals.copy()
     weights = np.zeros((len(similarity), vectors.dimension), np.float32)
     freedom = _BIAS_FREEDOM * float(vectors.squares.sum() * similarity.diagonal().mean())
-    bias, active = 0.0, np.arange(count)
+    # Tasks that are coupled have no common mean to take away.
+    along_mean = vectors.dot(
+        vectors.combine(np.full(count, (len(similarity) == 1) * similarity[0, 0] / count))
+    )
+    shifts, active = np.zeros(3), np.arange(count)
     for _ in range(_MOST_SWEEPS):
         gap, largest = 0.0, 0.0
         order = random.permutation(active)
         for task in random.permutation(len(similarity)):
             own, before = similarity[task, task], weights[task].copy()
-            task_gap, task_largest, bias = _sweep(
-                vectors.features, vectors.squares, order[tasks[order] == task], own, freedom, bias,
+            task_gap, task_largest = _sweep(
+                vectors.features, vectors.squares, order[tasks[order] == task], own, freedom, along_mean, shifts,
                 residuals, lowest, highest, norms, current, steps, weights[task],
             )  # fmt: skip
             gap, largest = gap + task_gap, max(largest, task_largest)
             if len(similarity) > 1:
                 shares = np.where(np.arange(len(similarity)) == task, 0, similarity[task] / own)
                 weights += np.outer(shares.astype(np.float32), weights[task] - before)
-        bias += freedom * steps.sum()
+        shifts[_BIAS] += freedom * steps.sum()
         if gap <= enough:
             break
         # An example pressed against its limit harder than any other is moving will stay there.
@@ -57,7 +65,8 @@ def _sweep(
     order: np.ndarray,
     scale: float,
     freedom: float,
-    bias: float,
+    along_mean: np.ndarray,
+    shifts: np.ndarray,
     residuals: np.ndarray,
     lowest: np.ndarray,
     highest: np.ndarray,
@@ -65,13 +74,16 @@ def _sweep(
     current: np.ndarray,
     steps: np.ndarray,
     weights: np.ndarray,
-) -> tuple[float, float, float]:
-    """Move each example in turn to its optimum. Returns the gap and largest residual met, and the bias."""
+) -> tuple[float, float]:
+    """Move each example in turn to its optimum. Returns the gap and largest residual met."""
     scratch = np.zeros_like(weights)
     gap = largest = 0.0
+    bias, summed_steps, weights_along_mean = shifts
+    mean_square = along_mean.mean()
     for i in order:
         row = features[i]
-        current[i] = residual = residuals[i] - dot_row(row, weights) - bias
+        centring = summed_steps * (mean_square - along_mean[i]) - weights_along_mean
+        current[i] = residual = residuals[i] - dot_row(row, weights) - centring - bias
         room = (highest[i] if residual > 0 else lowest[i]) - steps[i]
         if room == 0:
             continue
@@ -79,11 +91,14 @@ def _sweep(
         largest = max(largest, abs(residual))
         if norms[i] == 0:
             add_row(row, squares, scale, scratch)
-            norms[i] = dot_row(row, scratch) + freedom
+            norms[i] = dot_row(row, scratch) - 2 * along_mean[i] + mean_square + freedom
             for feature in row:
                 scratch[feature] = 0
         step = min(max(steps[i] + residual / norms[i], lowest[i]), highest[i])
         add_row(row, squares, scale * (step - steps[i]), weights)
         bias += freedom * (step - steps[i])
+        summed_steps += step - steps[i]
+        weights_along_mean += along_mean[i] * (step - steps[i])
         steps[i] = step
-    return gap, largest, bias
+    shifts[:] = bias, summed_steps, weights_along_mean
+    return gap, largest

@@ -146,7 +146,7 @@ def _read_words(
         for i in range(size):
             window = window_end[i] - counts[i]
             gc = (np.int32(window) + usual_gc * prior_bases) / (np.int32(window >> 32) + prior_bases)
-            classes[i] = min(max(np.int32((gc - GC_CLASSES[0]) * per_gc + 0.5), 0), len(GC_CLASSES) - 1)
+            classes[i] = np.int32(min(max((gc - GC_CLASSES[0]) * per_gc + 0.5, 0), len(GC_CLASSES) - 1))
     return word, gc_class
 
 

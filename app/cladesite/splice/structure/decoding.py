@@ -58,7 +58,7 @@ def likely_segments(
     joint, length, reach, decay, track, track_scale, peak = weights
     from_left, from_right, totals = sums
     log_least, rows, probabilities = np.log(least), [0][:0], [0.0][:0]
-    # Each lane's likely openings, as a chain from the newest: event, earlier entry, weight, best weight so far.
+    # Each lane's likely openings, newest first: event, earlier entry, weight, best weight so far.
     entries, newest = [(0, 0, 0.0, 0.0)], np.empty(len(reach), np.int64)
     last_of_code = np.empty(_NO_CODE + 1, np.int64)
 
@@ -89,7 +89,7 @@ def likely_segments(
             newest[lane] = lane
             entries.append((CUT_OFF, _NO_ENTRY, -potential(lane, origin), -potential(lane, origin)))
         for event in range(first[stretch], first[stretch + 1]):
-            code, boundary = codes[event], np.int64(boundaries[event])
+            code, boundary = codes[event], int(boundaries[event])
             last_of_code[code] = event
             rest = signals[event] + from_right[event] - totals[stretch]
             if from_left[event] + rest < log_least:

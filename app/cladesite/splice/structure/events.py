@@ -72,7 +72,7 @@ def list_events(
             places[busy] = x
             busy += np.uint64(flags[x] != 0)
         for place in places[:busy]:
-            x, right, left = np.int64(place), flags[place], flags[place] >> _LEFT
+            x, right, left = int(place), flags[place], flags[place] >> _LEFT
             # A barrier stands inside its codon's last base, where no joint of that frame can fall.
             add(count, x, BARRIER, PLUS, 0.0)
             count += left & _PLUS_STOP != 0
