@@ -3,8 +3,8 @@
 One coordinate cannot move under Σδ = 0, so that constraint is met by the method of multipliers: the
 bias is regularised around its current value, and re-centred after every sweep.
 
-Under that constraint, moving all examples by one vector changes nothing. So they are measured from their mean:
-in a genome as AT-rich as Plasmodium's, what they share would else dwarf what tells them apart.
+Under that constraint, moving all examples by one vector changes nothing. So they are measured from their
+mean: in a genome as AT-rich as Plasmodium's, what they share would else dwarf what tells them apart.
 """
 
 import numpy as np
@@ -42,8 +42,8 @@ def best_steps(problem: Subproblem, enough: float, random: np.random.Generator) 
         for task in random.permutation(len(similarity)):
             own, before = similarity[task, task], weights[task].copy()
             task_gap, task_largest = _sweep(
-                vectors.features, vectors.squares, order[tasks[order] == task], own, freedom, along_mean, shifts,
-                residuals, lowest, highest, norms, current, steps, weights[task],
+                vectors.features, vectors.squares, order[tasks[order] == task], own, freedom, along_mean,
+                shifts, residuals, lowest, highest, norms, current, steps, weights[task],
             )  # fmt: skip
             gap, largest = gap + task_gap, max(largest, task_largest)
             if len(similarity) > 1:

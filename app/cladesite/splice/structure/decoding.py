@@ -1,5 +1,7 @@
 """What the forward and backward sums say of each site and segment."""
 
+from typing import Any
+
 import numpy as np
 
 from cladesite.compiled import kernel
@@ -57,7 +59,8 @@ def likely_segments(
     boundaries, codes, signals, first = events
     joint, length, reach, decay, track, track_scale, peak = weights
     from_left, from_right, totals = sums
-    log_least, rows, probabilities = np.log(least), [0][:0], [0.0][:0]
+    rows: list[Any] = [0][:0]  # Empty, and known to hold integers.
+    log_least, probabilities = np.log(least), [0.0][:0]
     # Each lane's likely openings, newest first: event, earlier entry, weight, best weight so far.
     entries, newest = [(0, 0, 0.0, 0.0)], np.empty(len(reach), np.int64)
     last_of_code = np.empty(_NO_CODE + 1, np.int64)
@@ -78,7 +81,7 @@ def likely_segments(
                 min(weight + rest, 700)
             )
             if probability >= least:
-                rows.extend((lane, start, stop, left, right))
+                rows.extend((lane, start, np.int64(stop), left, right))
                 probabilities.append(probability)
 
     for stretch in range(len(bounds)):
