@@ -19,6 +19,18 @@ def test_pairs_are_found_among_indexes_and_other_files(tmp_path):
     ]
 
 
+def test_2bit_and_flat_files_give_what_no_other_file_does(tmp_path):
+    names = "A.gbff.gz B.2bit B.gtf C.fa C.2bit C.v1.embl C.notes D.gbk D.gff3 E.fa E.gb E.gff3 F.2bit F.gb"
+    assert found(tmp_path, names) == [
+        ("A", "A.gbff.gz", "A.gbff.gz"),
+        ("B", "B.2bit", "B.gtf"),
+        ("C", "C.fa", "C.v1.embl"),
+        ("D", "D.gbk", "D.gff3"),
+        ("E", "E.fa", "E.gff3"),
+        ("F", "F.2bit", "F.gb"),
+    ]
+
+
 @pytest.mark.parametrize(
     ("names", "cause"),
     [

@@ -26,10 +26,34 @@ def test_dialects_give_the_same_tree(text):
     assert parse_newick(text).parent == MAMMALS
 
 
-@pytest.mark.parametrize("label", ["", "95", "0.98", "1e-3", "85.7/84", "'14'", "mrcaott1ott2", "a"])
+@pytest.mark.parametrize(
+    "label",
+    [
+        *(
+            "",
+            "95",
+            "0.98",
+            "1e-3",
+            "85.7/84",
+            "'14'",
+            "mrcaott1ott2",
+            "a",
+            "95/-",
+            "-/0.9/1E-4",
+            "*",
+            "*/88",
+        ),
+        *("NA", "n/a", "100|0.99", "<50", "95%", "'95 80'", "BS=95", "'[q1=0.9;q2=0.05]'", "'0,98'"),
+    ],
+)
 def test_a_fork_with_no_name_of_its_own_is_named_after_its_tips(label):
     tree = parse_newick(f"((A,B,C){label},(D,E){label})top;")
     assert tree.children("top") == ["A+C", "D+E"]
+
+
+@pytest.mark.parametrize("label", ["Fungi/100", "99.5/97/Fungi", "'100:Fungi'"])
+def test_a_clade_keeps_its_name_beside_its_support(label):
+    assert parse_newick(f"((A,B){label},C);").parent["A"] == "Fungi"
 
 
 def test_named_chains_stay_and_unnamed_ones_add_their_lengths():

@@ -42,7 +42,7 @@ def test_an_accent_far_into_a_file_is_read_as_written(tmp_path):
     ("content", "named"),
     [
         (gzip.compress(b"BAM\x01,\0\0\0@HD\tVN:1.6\n"), ": it is BAM"),
-        (b"C'A\x1a\0\0\0\0\x01\0\0\0", ": it is 2bit. Convert it to FASTA, with `twoBitToFa`"),
+        (b"BCF\x02\x02\0\0\0\0", ": it is BCF"),
         (b">\x89\x1b[2J\0\xff\n", ""),
     ],
 )

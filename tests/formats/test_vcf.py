@@ -1,6 +1,10 @@
+import gzip
+
+import pysam
 import pytest
 
 from cladesite.errors import DataError
+from cladesite.formats import bcf
 from cladesite.formats.vcf import COLUMNS, read_vcf
 
 ROWS = [["chromosome_1", "100000", ".", "A", "G,T"], ["chrom2", "7", ".", "C", "CT"]]
@@ -45,7 +49,7 @@ def test_titles_and_other_columns_are_accounted_for(read):
         ("CHROM\tPOS\tID\tALT\nc\t1\t.\tA\n", "no REF column"),
         ("CHROM,POS,REF,ALT\nc,1,A,G,T\n", "line 2"),
         ("c\tx\t.\tA\tG\nc\t1\t.\tA\tG\n", "line 1"),
-        (b"BCF\x02\x02\x00", "is BCF"),
+        (b"BCF\x02\x02\x00", "cut-short BCF"),
         (b"BAM\x01\xff\xfe\x00\x1b", "not a text file"),
         (b"\x89PNG\x1b", r"line 1: \(bytes that are not text\)"),
     ],
@@ -53,3 +57,32 @@ def test_titles_and_other_columns_are_accounted_for(read):
 def test_faults_are_named(read, content, cause):
     with pytest.raises(DataError, match=cause):
         read(content)
+
+
+@pytest.fixture
+def called(tmp_path):
+    """The same calls as VCF and as BCF."""
+    meta = ["fileformat=VCFv4.2", "contig=<ID=c>", 'FORMAT=<ID=GT,Number=1,Type=String,Description="g">']
+    rows = [f"c\t{position}\tv{position}\tA\tG,AT\t30\tPASS\t.\tGT\t0/1\n" for position in range(1, 200)]
+    header = "\t".join([*COLUMNS, "FORMAT", "s1"]) + "\n"
+    (tmp_path / "a.vcf").write_text("".join([*(f"##{line}\n" for line in meta), header, *rows]))
+    with (
+        pysam.VariantFile(tmp_path / "a.vcf") as text,
+        pysam.VariantFile(tmp_path / "a.bcf", "wb", header=text.header) as packed,
+    ):
+        for record in text:
+            packed.write(record)
+    return tmp_path / "a.vcf", tmp_path / "a.bcf"
+
+
+@pytest.mark.parametrize("batch", [500, 2**24])
+def test_bcf_reads_as_its_vcf(called, monkeypatch, batch):
+    monkeypatch.setattr(bcf, "_BATCH", batch)
+    text, packed = map(read_vcf, called)
+    assert set(text.meta) <= set(packed.meta)
+    assert (packed.header, list(packed.rows)) == (text.header, list(text.rows))
+
+
+def test_a_cut_bcf_is_refused(called, read):
+    with pytest.raises(DataError, match="cut-short BCF"):
+        read(gzip.decompress(called[1].read_bytes())[:-9])

@@ -7,6 +7,7 @@ from cladesite.errors import DataError
 from cladesite.modelfile.archive import from_bytes
 from cladesite.registry.bundled import STARTER_FILES
 from cladesite.splice.model import SpliceModel
+from cladesite.splice.naming import is_placeable
 from cladesite.splice.training.placement import place_organisms
 from cladesite.web.assets import STATIC
 
@@ -51,6 +52,11 @@ def test_a_forgotten_organism_is_served_from_above_by_any_of_its_names(starter):
 def test_what_is_no_eukaryote_is_refused(starter, name, cause):
     with pytest.raises(DataError, match=cause):
         starter.resolve(name)
+
+
+def test_a_label_is_placed_only_if_it_surely_names_a_eukaryote(starter):
+    labels = ["rosids", "Zea_mays", "Beta_nova", "9606", "Escherichia_coli", "isolate_7"]
+    assert [label for label in labels if is_placeable(starter, label)] == labels[:2]
 
 
 def test_a_scan_says_what_the_name_was_taken_to_be(cli):

@@ -1,12 +1,15 @@
-"""FASTA, streamed: one record is in memory at a time."""
+"""FASTA, and DNA in any format, streamed: one record is in memory at a time."""
 
 import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from cladesite.errors import DataError, LimitError
-from cladesite.formats.opening import LINE_LIMIT, name_of, open_text, refuse_binary
+from cladesite.formats import flat_file, two_bit
+from cladesite.formats.opening import LINE_LIMIT, as_text, name_of, open_binary, open_text, refuse_binary
 from cladesite.formats.quoting import quoted, readable
 from cladesite.progress import Progress, silent
 
@@ -16,6 +19,7 @@ _CHUNK = 2**20
 WHITE_SPACE = b" \t\n\r\v\f"
 _TITLE = re.compile(r">[ \t]*(\S*)(.*)")
 """Matches in mid-line too, where `cat` has joined a file that lacked its last line end."""
+_OTHER_FORMATS = " Nor is it GenBank, EMBL or 2bit."
 _BASES = b"ACGTUNXacgtunx"
 _AMBIGUITY_CODES = b"RYSWKMBDHVryswkmbdhv"
 _NOT_DNA = re.compile(b"[^%s]" % (_BASES + _AMBIGUITY_CODES))
@@ -30,9 +34,38 @@ class FastaRecord(NamedTuple):
 
 
 def read_fasta(path: Path, progress: Progress = silent) -> Iterator[FastaRecord]:
-    """The records of a FASTA file, or of the FASTA section of a GFF3 file."""
+    """The records of a FASTA or flat file, or of the FASTA section of a GFF3 file."""
     with open_text(path, progress) as stream:
-        yield from _parse(stream, _first_title(stream, path), name_of(path))
+        yield from _text_records(stream, path)
+
+
+def _any_records(path: Path, progress: Progress) -> Iterator[FastaRecord]:
+    is_text = False
+    # A 2bit file is copied before it is read, so only a text's bytes tell how far reading has got.
+    with open_binary(path, progress=lambda *report: progress(*report) if is_text else None) as stream:
+        if stream.peek(4).startswith(two_bit.SIGNATURES):
+            for name, letters in two_bit.read_two_bit(stream, name_of(path), progress):
+                yield FastaRecord(name, "", letters)
+        else:
+            is_text = True
+            progress(0, f"Reading {name_of(path)}")
+            yield from _text_records(as_text(stream), path)
+
+
+def _text_records(stream: IO[str], path: Path) -> Iterator[FastaRecord]:
+    source, lines = name_of(path), iter(partial(stream.readline, LINE_LIMIT), "")
+    number, first = _first_title(lines, path)
+    if first.startswith(">"):
+        yield from _parse(stream, first, source)
+        return
+    for record in flat_file.read_records(chain([first], lines), number, source, features=False):
+        if not record.letters:
+            raise DataError(
+                f"{source}: record {readable(record.name)} has no sequence. Download it with its sequence, "
+                "as NCBI's 'GenBank (full)' has it, or give a FASTA."
+            )
+        # Flat files are all in lower case, which is therefore no repeat mask.
+        yield FastaRecord(record.name, "", bytearray(record.letters.encode().upper()))
 
 
 def _parse(stream: IO[str], first_title: str, source: str) -> Iterator[FastaRecord]:
@@ -57,19 +90,24 @@ def _parse(stream: IO[str], first_title: str, source: str) -> Iterator[FastaReco
     yield FastaRecord(name, description, letters)
 
 
-def _first_title(stream: IO[str], path: Path) -> str:
-    """Reads past blank lines, comments and GFF rows."""
+def _first_title(lines: Iterator[str], path: Path) -> tuple[int, str]:
+    """Or a flat file's first line, with its number. Reads past blank lines, comments and GFF rows."""
     source, cause = name_of(path), "is empty"
-    for number, line in enumerate(iter(lambda: stream.readline(LINE_LIMIT), ""), 1):
+    for number, line in enumerate(lines, 1):
         refuse_binary(line, path)
         text = line.strip()
         if text.startswith(">"):
-            return text
+            return number, text
         if text.count("\t") >= 7:
             cause = "is an annotation with no FASTA section"
         elif text and text[0] not in "#;":
+            for later, other in enumerate(chain([line], islice(lines, flat_file.MOST_TITLE_LINES)), number):
+                if flat_file.starts_record(other):
+                    return later, other
             seen = "a FASTQ title" if text[0] == "@" else quoted(text)
-            raise DataError(f"{source} is not FASTA: line {number} is {seen}, not a '>' title.")
+            raise DataError(
+                f"{source} is not FASTA: line {number} is {seen}, not a '>' title.{_OTHER_FORMATS}"
+            )
     raise DataError(f"{source} holds no FASTA record: it {cause}.")
 
 
@@ -94,11 +132,11 @@ def _shown(letters: bytes | bytearray, most: int = 20) -> str:
 
 
 def read_dna(path: Path, progress: Progress = silent) -> Iterator[FastaRecord]:
-    """The records of a FASTA file, checked to be DNA and to have distinct names."""
+    """The records of a FASTA, GenBank, EMBL or 2bit file, checked to be DNA and to have distinct names."""
     source = name_of(path)
     names: set[str] = set()
     bases = 0
-    for record in read_fasta(path, progress):
+    for record in _any_records(path, progress):
         if record.name in names:
             raise DataError(
                 f"{source}: two sequences are named {readable(record.name)}. "

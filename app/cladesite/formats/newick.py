@@ -20,8 +20,12 @@ MAX_BYTES = 2**26
 
 _TOKEN = re.compile(r"""\s+|'(?:[^']++|'')*+'|"[^"]*+"|[^()\[\]':;,\r\n]+|.""")
 _BRACKET = re.compile(r"[\[\]]")
-_NOT_A_NAME = re.compile(r"[\d.eE+/%-]*\d[\d./%]*|mrcaott\d+ott\d+|")
-"""Support values, serial numbers and OpenTree's placeholders."""
+_NOT_A_NAME = re.compile(
+    r"[<>=~+-]*[.,]?\d[\d.,_-]*(e[+-]?\d+)?[%*]*|[-*?.#+\N{EN DASH}]*|nan?|none|null|mrcaott\d+ott\d+|.*=.*",
+    re.IGNORECASE,
+)
+"""Support values, marks for a missing one, serial numbers, OpenTree's placeholders and ASTRAL's key=value."""
+_BETWEEN_VALUES = re.compile(r"_*[/|:]_*")
 
 
 @dataclass(eq=False)
@@ -120,6 +124,13 @@ def _branch_length(offset: int, token: str) -> float:
     raise _Misplaced(offset, f"expected a branch length after ':', not {token[:40]!r}")
 
 
+def _clade_name(label: str) -> str:
+    """Without support values, of which there may be several, and which may share a label with a name."""
+    parts = _BETWEEN_VALUES.split(re.sub(r"\bn/a\b", "", label, flags=re.IGNORECASE))
+    words = [part for part in parts if not _NOT_A_NAME.fullmatch(part)]
+    return label if len(words) == len(parts) else "/".join(words)
+
+
 def _name_nodes(nodes: list[_Node], source: str) -> None:
     """Give each fork a name of its own. Of equal labels, a tip's or else the outermost stands."""
     tips = [node.label for node in nodes if not node.children]
@@ -130,7 +141,7 @@ def _name_nodes(nodes: list[_Node], source: str) -> None:
     for node in reversed(nodes):
         first_tip[node] = first_tip[node.children[0]] if node.children else node.label
     for node in (node for node in nodes if node.children):
-        names = [] if _NOT_A_NAME.fullmatch(node.label) else [node.label]
+        names = [name] if (name := _clade_name(node.label)) else []
         if node is nodes[0]:
             names.append(ROOT_NAME)
         if len(node.children) > 1:

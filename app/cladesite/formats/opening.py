@@ -20,13 +20,15 @@ STREAM_LIMIT = 200 * 2**30
 WHOLE_FILE_LIMIT = 2 * 2**30
 """Decompressed bytes of a file that is read into memory."""
 LINE_LIMIT = 64 * 2**20
+KEEP_BYTES = "surrogateescape"
+"""Text that is decoded and encoded with this error handler keeps the bytes that are not UTF-8."""
 _BUFFER = 2**16
 _WESTERN = "cladesite.western"
 _BINARY_FORMATS = {
     "BAM\x01": "BAM",
     "CRAM": "CRAM",
-    "BCF\x02": "BCF. Convert it to VCF, with `bcftools view`",
-    "C'A\x1a": "2bit. Convert it to FASTA, with `twoBitToFa`",
+    "BCF\x02": "BCF",
+    "C'A\x1a": "2bit",
     "PK\x03\x04": "a zip archive or an Office document",
 }
 
@@ -91,9 +93,18 @@ def open_binary(
 
 @contextmanager
 def open_text(path: Path, progress: Progress = silent, limit: int = STREAM_LIMIT) -> Iterator[IO[str]]:
-    """Text is Unicode with any line ends, and a byte that is not valid in it is Windows-1252."""
     with open_binary(path, limit, progress) as stream:
-        yield io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), _WESTERN)
+        yield as_text(stream)
+
+
+def as_text(stream: io.BufferedReader, verbatim: bool = False) -> IO[str]:
+    """Text is Unicode with any line ends, and a byte that is not valid in it is Windows-1252.
+
+    `verbatim` keeps the line ends, and in UTF-8 those bytes, so that they can be written out again.
+    """
+    encoding = json.detect_encoding(stream.peek(4))
+    errors = KEEP_BYTES if verbatim and "8" in encoding else _WESTERN
+    return io.TextIOWrapper(stream, encoding, errors, "" if verbatim else None)
 
 
 def refuse_binary(start: str, path: Path) -> None:

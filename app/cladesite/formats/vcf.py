@@ -1,24 +1,21 @@
-"""VCF, streamed and kept as written so that it can be passed on with more INFO; and tables of variants."""
+"""VCF, streamed and kept as written to be passed on with more INFO; BCF; and tables of variants."""
 
-import io
-import json
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from cladesite.errors import DataError, LimitError, listing
-from cladesite.formats.opening import LINE_LIMIT, name_of, open_binary, refuse_binary
+from cladesite.formats import bcf
+from cladesite.formats.opening import LINE_LIMIT, as_text, name_of, open_binary, refuse_binary
 from cladesite.formats.quoting import quoted
 from cladesite.formats.saved_rows import SEPARATORS, split_as_saved
 from cladesite.progress import Progress, silent
 
 COLUMNS = ("#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO")
 CHROM, POS, ID, REF, ALT, INFO, REST = 0, 1, 2, 3, 4, 7, 8
-KEEP_BYTES = "surrogateescape"
-"""Text that is decoded and encoded with this error handler keeps the bytes that are not UTF-8."""
 _SPELLINGS = (
     "chrom|chr|chromosome|contig|scaffold|sequence|seqid|seqnames?",
     "pos|position",
@@ -92,9 +89,11 @@ def read_vcf(path: Path, progress: Progress = silent) -> Vcf:
 def _lines(path: Path, progress: Progress) -> Iterator[Line]:
     """Those that hold anything. Unlike `read_lines`, it keeps white space, CRLF and stray bytes."""
     with open_binary(path, progress=progress) as stream:
-        encoding = json.detect_encoding(stream.peek(4))
-        file = io.TextIOWrapper(stream, encoding, KEEP_BYTES if "8" in encoding else "replace", newline="")
-        for number, line in enumerate(iter(lambda: file.readline(LINE_LIMIT), ""), 1):
+        if stream.peek(4).startswith(bcf.SIGNATURE):
+            lines = bcf.bcf_lines(stream, name_of(path))
+        else:
+            lines = iter(partial(as_text(stream, verbatim=True).readline, LINE_LIMIT), "")
+        for number, line in enumerate(lines, 1):
             if number == 1:
                 refuse_binary(line, path)
             if len(line) == LINE_LIMIT:

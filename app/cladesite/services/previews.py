@@ -10,6 +10,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from cladesite.errors import DataError, LimitError
+from cladesite.formats import two_bit
+from cladesite.formats.annotation.flat_features import is_flat_file
 from cladesite.formats.opening import open_binary
 from cladesite.formats.proteins import is_fasta, read_protein_table
 from cladesite.formats.tables import SERVER_LIMITS, limited, read_table
@@ -58,8 +60,10 @@ class GenomeReading(Reading, BareGenome):
     genetic_code: int = 1
 
     def check_sizes(self) -> None:
-        _check_unpacked([self.fasta], LARGEST_FILE, sequences=MOST_CONTIGS)
-        if self.annotation:
+        _check_genome(self.fasta)
+        if self.annotation and is_flat_file(self.annotation):
+            _check_unpacked([self.annotation], LARGEST_ANNOTATION)  # Most of its lines are only sequence.
+        elif self.annotation:
             _check_unpacked([self.annotation], LARGEST_ANNOTATION, lines=MOST_ANNOTATION_LINES)
 
     def read(self) -> Preview:
@@ -194,6 +198,19 @@ def _lay_out(file_id: str, files: Files, scratch: Path) -> Path:
     path.parent.mkdir()
     files.storage.lay_out(file.id, path)
     return path
+
+
+def _check_genome(path: Path) -> None:
+    with open_binary(path) as stream:
+        start = stream.read(12)
+    if start.startswith(two_bit.SIGNATURES):
+        if two_bit.version_and_count(start)[1] > MOST_CONTIGS:
+            raise LimitError(f"{path.name} has over {MOST_CONTIGS:,} sequences.")
+        _check_unpacked([path], LARGEST_FILE // two_bit.BASES_A_BYTE)
+    elif is_flat_file(path):
+        _check_unpacked([path], LARGEST_ANNOTATION)
+    else:
+        _check_unpacked([path], LARGEST_FILE, sequences=MOST_CONTIGS)
 
 
 def _check_unpacked(paths: list[Path], most_bytes: int, **most: int) -> None:

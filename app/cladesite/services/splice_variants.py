@@ -52,7 +52,8 @@ class Variants(VariantOptions, OutputTask):
 
     def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
         from cladesite.formats.fasta import read_dna
-        from cladesite.formats.vcf import KEEP_BYTES, read_vcf
+        from cladesite.formats.opening import KEEP_BYTES
+        from cladesite.formats.vcf import read_vcf
         from cladesite.splice.variants.annotating import VcfAnnotator
         from cladesite.splice.variants.effects import AlleleScorer
         from cladesite.splice.variants.reference import Reference

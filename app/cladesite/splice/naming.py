@@ -39,6 +39,16 @@ def serving_node(model: SpliceModel, name: str) -> Named:
     return named._replace(node=trained[-1])
 
 
+def is_placeable(model: SpliceModel, label: str) -> bool:
+    """Whether a name that may mean nothing, such as a file's, is the model's own or a listed eukaryote's."""
+    if label in model.tree:
+        return True
+    from cladesite.taxonomy import identify_label
+
+    identity = identify_label(label) if model.has_clades else None
+    return identity is not None and identity.taxon.is_eukaryote and not identity.is_guess
+
+
 def named_node(model: SpliceModel, name: str) -> Named:
     """Refuses a misspelling, and anything but a eukaryote."""
     if name in model.tree:

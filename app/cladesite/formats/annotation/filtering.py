@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from cladesite.formats.annotation.gff import GffReader, row_ids
+from cladesite.formats.annotation.ontology import row_type
 from cladesite.formats.annotation.reading import Reader, feature_rows
 from cladesite.formats.annotation.records import Annotation, Junction, gaps
 from cladesite.formats.opening import open_binary
@@ -32,7 +33,7 @@ def without_introns(path: Path, annotation: Annotation, unwanted: Unwanted) -> t
             own, owners = row_ids(fields)
             if (fields[0], own) in gone or all((fields[0], owner) in gone for owner in owners or [own]):
                 return True
-            if owners and fields[2].lower() != "intron":
+            if owners and row_type(fields[2]) != "intron":
                 return False
         return any(map(unwanted, _introns_of_row(kind(), fields)))
 

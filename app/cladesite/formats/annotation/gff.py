@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 from urllib.parse import unquote
 
+from cladesite.formats.annotation.ontology import row_type
 from cladesite.formats.annotation.records import (
     Annotation,
     CodingExons,
@@ -125,7 +126,7 @@ class GffReader:
     def add(self, fields: list[str]) -> None:
         if len(fields) < 8:
             raise RowError(f"a GFF row has 9 columns, and this has {len(fields)}")
-        attributes, kind = ";" + " ".join(fields[8:]), fields[2].lower()
+        attributes, kind = ";" + " ".join(fields[8:]), row_type(fields[2])
         role = _ROLES.get(kind)
         if role is None and (own := _ID.search(attributes)):
             self._features[own[1]] = _first([_PARENT], attributes), _first(_NAME_KEYS, attributes)

@@ -8,9 +8,11 @@ from typing import get_args
 
 from cladesite.errors import DataError
 from cladesite.formats.annotation.bed import BlockBedReader, IntronBedReader
+from cladesite.formats.annotation.flat_features import is_flat_file, read_flat_features
 from cladesite.formats.annotation.gff import GffReader
 from cladesite.formats.annotation.reads import SamReader, read_packed_reads
 from cladesite.formats.annotation.records import Annotation, RowError
+from cladesite.formats.annotation.regtools import RegtoolsReader
 from cladesite.formats.annotation.tables import CheckedIntronReader, PredictedIntronReader, StarReader
 from cladesite.formats.opening import name_of, open_binary, read_lines
 from cladesite.formats.quoting import quoted
@@ -23,6 +25,7 @@ Reader = (
     | StarReader
     | PredictedIntronReader
     | CheckedIntronReader
+    | RegtoolsReader
     | BlockBedReader
     | IntronBedReader
 )
@@ -35,6 +38,7 @@ _HEADERS = (
     "track ",
     "browser ",
     "sequence\tstart\t",
+    "chrom\tstart\tend\tname\tscore\tstrand\tsplice_site\t",
     *(f"@{tag}\t" for tag in ("HD", "SQ", "RG", "PG", "CO")),
 )
 _PACKED_READS = {b"BAM\x01": "BAM", b"CRAM\x02": "CRAM", b"CRAM\x03": "CRAM", b"CRAM\x04": "CRAM"}
@@ -42,7 +46,8 @@ _PACKED_READS = {b"BAM\x01": "BAM", b"CRAM\x02": "CRAM", b"CRAM\x03": "CRAM", b"
 
 def read_annotation(path: Path, progress: Progress = silent) -> Annotation:
     packed = packed_dialect(path)
-    annotation = read_packed_reads(path, packed, progress) if packed else _read_rows(path, progress)
+    read_text = read_flat_features if not packed and is_flat_file(path) else _read_rows
+    annotation = read_packed_reads(path, packed, progress) if packed else read_text(path, progress)
     annotation.source = name_of(path)
     return annotation
 
@@ -106,7 +111,7 @@ def _recognise(head: list[tuple[int, str]], source: str) -> tuple[int, Splitter,
                     )
                     return next(damaged, row), split, reader()
     seen = f"line {head[0][0]} starts {quoted(head[0][1], 50)}" if head else "it has no feature rows"
-    expected = "GFF3, GTF, BED, STAR SJ.out.tab, SAM, BAM or CRAM"
+    expected = "GFF3, GTF, GenBank, EMBL, BED, STAR SJ.out.tab, SAM, BAM or CRAM"
     raise DataError(f"{source} is not an annotation: {seen}. Expected {expected}.")
 
 

@@ -10,6 +10,7 @@ from typing import BinaryIO, NamedTuple
 from cladesite.errors import UsageError
 from cladesite.formats.annotation import Annotation, Junction, read_annotation
 from cladesite.formats.annotation.filtering import without_introns
+from cladesite.formats.annotation.flat_features import is_flat_file
 from cladesite.formats.annotation.reading import packed_dialect
 from cladesite.formats.contigs import ContigNames
 from cladesite.formats.opening import name_of
@@ -83,6 +84,8 @@ class CheckedIntrons:
 
 
 def check_can_filter(path: Path) -> None:
+    if is_flat_file(path):
+        raise UsageError(f"Only a file of rows can be filtered, and {name_of(path)} is GenBank or EMBL.")
     if dialect := packed_dialect(path):
         raise UsageError(
             f"Only a text file can be filtered, and {name_of(path)} is {dialect}. To keep the reads that "
