@@ -58,6 +58,8 @@ def test_a_lineage_runs_from_the_domain_down():
         ("Eukaryota", "eukaryote", None, True),
         ("Bacillus rossius", "eukaryote", "Metazoa", False),
         ("Bacillus subtilis", "bacterium", None, False),
+        ("Zea mays bushy stunt phytoplasma", "bacterium", None, False),
+        ("uncultured Chlorella", "eukaryote", "Viridiplantae", True),
         ("562", "bacterium", None, False),
         ("Haloferax volcanii", "archaeon", None, False),
         ("Drosophila C virus", "virus", None, False),

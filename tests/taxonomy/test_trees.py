@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from cladesite.formats.newick import parse_newick
@@ -50,3 +53,8 @@ def test_the_closest_node_shares_the_deepest_taxon(newick, name, node):
 )
 def test_a_tree_is_built_from_names(names, newick):
     assert tree_of_names(names.split(", ")).tree.parent == parse_newick(newick).parent
+
+
+def test_the_manuals_example_runs():
+    page = (Path(__file__).parents[2] / "docs/organisms.md").read_text()
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})

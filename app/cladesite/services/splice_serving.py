@@ -38,8 +38,6 @@ class Served(NamedTuple):
     version: Version
     scanner: Scanner
     note: str
-    organism: str = ""
-    """As it was named, or by the model's own name for the same species."""
 
     def answer(self, notes: Iterable[str] = (), **more: Any) -> dict[str, Any]:
         """Every answer says which model and node gave it."""
@@ -76,8 +74,7 @@ class Serving(Options):
         is_plain = named.reason or name_key(named.node) == name_key(self.organism)
         why = "" if is_plain else f", which stands in for {self.organism}"
         note = f"Served by {version}, node {named.node}{why}. {named.reason}".rstrip()
-        organism = named.node if named.is_same_species else self.organism
-        return Served(version, model.scanner(named.node, context), note, organism)
+        return Served(version, model.scanner(named.node, context), note)
 
 
 class Sequence(Options):

@@ -22,8 +22,6 @@ class Named(NamedTuple):
     """Only the name's first word is known, so the sequence should have the last word."""
     has_kin: bool = True
     """If not, the node is the root, for want of a better."""
-    is_same_species: bool = False
-    """The name is another for the node's own organism, as `human` is for Homo_sapiens."""
 
 
 def serving_node(model: SpliceModel, name: str) -> Named:
@@ -90,8 +88,7 @@ def node_of_kin(model: SpliceModel, identity: Identity) -> Named:
         kinship = ", which has no kin in the model"
     else:
         kinship = "" if shared.rank == "species" else f"; the model's nearest kin are in {shared.name}"
-    is_same = shared is not None and shared.rank == "species" and node in organisms
-    return Named(node, f"{taken}{kinship}.", identity.is_guess, bool(shared and shared.parent), is_same)
+    return Named(node, f"{taken}{kinship}.", identity.is_guess, bool(shared and shared.parent))
 
 
 def checked_guess(model: SpliceModel, named: Named, best_fit: Callable[[], str]) -> Named:

@@ -15,8 +15,15 @@ from cladesite.taxonomy.taxon import Taxon
 _LONGEST_NAME = 300
 _ID = re.compile(r"(?:ncbi)?[ :]?(?:taxon|taxid|txid)?[ :=]*(\d{1,9})")
 _ABBREVIATED = re.compile(r"^([a-z])[. ]+")
-_VIRUS = re.compile(r"vir(us|uses|oid|idae|inae|ales)\b|\b(bacterio|pro)?phage\b|^(sars|mers|hiv|covid)\b")
-_UNNAMED_PROKARYOTE = {"bacterium": "bacteria", "archaeon": "archaea"}
+_WORDS_OF_DOMAINS = {
+    "viruses": re.compile(
+        r"vir(us|uses|oid|idae|inae|ales)\b|\b(bacterio|pro)?phage\b|^(sars|mers|hiv|covid)\b"
+    ),
+    "bacteria": re.compile(r"(^| [a-z]*)(bacterium|phytoplasma)\b"),
+    "archaea": re.compile(r"archae(on|ote)\b"),
+}
+"""Such names often start with their host's."""
+_UNPLACED = re.compile(r"^(unclassified|uncultured|unidentified) ")
 _NO_EPITHET = re.compile(r"(spp?|cf|aff|nr)\b|$")
 _CLEARLY_LARGER = 10
 """Of homonyms, one with this many times the species of the next is the one meant."""
@@ -89,9 +96,10 @@ def _look_up(name: str) -> Identity | None:
         return Identity(name, taxon, is_member=not is_own) if taxon else None
     if found := _scientific(key) or _common(key) or table().synonyms(key):
         return Identity(name, _one_of(name, found))
-    if _VIRUS.search(key):
-        return Identity(name, table().clades("viruses")[0], is_member=True)
-    return _by_first_words(name, key)
+    for domain, words in _WORDS_OF_DOMAINS.items():
+        if words.search(key):
+            return Identity(name, table().clades(domain)[0], is_member=True)
+    return _by_first_words(name, _UNPLACED.sub("", key))
 
 
 def _scientific(key: str) -> list[Taxon]:
@@ -114,10 +122,6 @@ def _by_first_words(name: str, key: str) -> Identity | None:
         binomial = f"{genus} {epithet}"
         if epithet and (found := _scientific(binomial) or table().synonyms(binomial)):
             return Identity(name, _one_of(name, found), is_member=True)
-    if domain := next(
-        (_UNNAMED_PROKARYOTE[word] for word in key.split() if word in _UNNAMED_PROKARYOTE), None
-    ):
-        return Identity(name, table().clades(domain)[0], is_member=True)
     if found := table().clades(genus) or table().synonyms(genus):
         taxon = _one_of(name, found)
         is_guess = taxon.is_eukaryote and not _NO_EPITHET.match(rest)

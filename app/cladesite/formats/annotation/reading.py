@@ -21,11 +21,11 @@ from cladesite.progress import Progress, silent
 
 Reader = (
     SamReader
+    | RegtoolsReader
     | GffReader
     | StarReader
     | PredictedIntronReader
     | CheckedIntronReader
-    | RegtoolsReader
     | BlockBedReader
     | IntronBedReader
 )

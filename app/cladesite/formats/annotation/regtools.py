@@ -20,9 +20,8 @@ class RegtoolsReader:
 
     @staticmethod
     def recognises(fields: list[str]) -> bool:
-        if len(fields) < 11 or not (fields[1] + fields[2]).isdigit():
-            return False
-        return bool(_MOTIF.fullmatch(fields[6])) and fields[10] in ("DA", "NDA", "D", "A", "N")
+        """By its motif, and the counts of what it skips."""
+        return len(fields) >= 11 and bool(_MOTIF.fullmatch(fields[6])) and "".join(fields[7:10]).isdigit()
 
     def add(self, fields: list[str]) -> None:
         if len(fields) < 11:
