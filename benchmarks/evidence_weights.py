@@ -30,7 +30,7 @@ from cladesite.splice.training.path_networks import Lesson, weight_slopes
 ORGANISMS = "Arabidopsis_thaliana", "Caenorhabditis_elegans", "Drosophila_melanogaster", "Homo_sapiens"
 DEPTHS = 1, 0.1, 0.01
 MOST_BASES = 16_000_000
-RIDGE = 3.0
+RIDGE = 1.0
 
 
 def training_genome(organism):

@@ -55,9 +55,7 @@ def parts(introns: int | None = None) -> tuple[dict[str, Genome], dict[str, Geno
 
 def scored_sites(scanner: Scanner, genome: Genome) -> tuple[Candidates, np.ndarray, np.ndarray]:
     """Every GT and AG, placed as in `pack(genome.contigs, 2)`, with its score and whether it is real."""
-    records = (
-        (name, dna.decode(codes).encode()) for name, codes in zip(genome.names, genome.contigs, strict=True)
-    )
+    records = zip(genome.names, genome.contigs, strict=True)
     found = [
         batch.sites._replace(record=batch.sites.record + batch.first_record)
         for batch in scanner.scan(records, 0)

@@ -34,7 +34,7 @@ def vector_kernel(function: Function) -> Function:
 
 @kernel
 def count_below(ascending: np.ndarray, value: int) -> int:
-    """For kernels, in which `np.searchsorted` would make every process import SciPy's linear algebra."""
+    """`np.searchsorted` for one value, which is quicker to compile into a kernel."""
     low, high = 0, len(ascending)
     while low < high:
         middle = (low + high) // 2

@@ -1,5 +1,6 @@
 """Training from genomes: the stack, partial annotation, grafting and self-training."""
 
+import weakref
 from dataclasses import replace
 from itertools import islice
 
@@ -20,12 +21,13 @@ from cladesite.splice.model import SpliceModel
 from cladesite.splice.settings import SpliceSettings
 from cladesite.splice.structure.annotated import annotated_segments
 from cladesite.splice.structure.grammar import IS_CODING, LANE_FRAME, LANE_STRAND
-from cladesite.splice.surveys import pieces
+from cladesite.splice.surveys import examples, pieces, survey
 from cladesite.splice.svm.settings import SvmSettings
 from cladesite.splice.training import train_splice
 from cladesite.splice.training.held_out import Rows
 from cladesite.splice.training.level1 import calibration_lines
 from cladesite.splice.training.placement import place_organisms
+from cladesite.splice.training.train import cross_fit
 
 
 @pytest.fixture(scope="module")
@@ -179,6 +181,33 @@ def test_a_large_genome_is_sampled_without_bias(nova, monkeypatch):
     model = train_splice([nova], settings=SpliceSettings(context=False))
     assert member(model, "Beta_nova").metrics["donor"]["sites"] == pytest.approx(len(nova.introns), rel=0.25)
     assert 0.7 < figure("expected_over_true", model, nova) < 1.6
+
+
+def test_genomes_are_read_one_at_a_time_and_share_a_bounded_sample(example_genomes, monkeypatch):
+    monkeypatch.setattr(pieces, "_MOST_BASES_WITH_SITES", 100_000)
+    monkeypatch.setattr(survey, "_FULLY_SAMPLED", 2)
+    alive = []
+
+    class OneByOne(list):
+        def __iter__(self):
+            for genome in example_genomes:
+                assert not any(reference() for reference in alive)
+                contigs = [codes.copy() for codes in genome.contigs]
+                alive.extend(map(weakref.ref, contigs))
+                yield replace(genome, contigs=contigs)
+                del contigs
+
+    surveys = cross_fit(OneByOne(example_genomes), settings=SpliceSettings(context=False)).surveys
+    assert 200_000 < sum(sample.batch.bases for own in surveys for sample in own.samples) < 250_000
+
+
+def test_with_many_sites_a_clade_learns_from_fewer_decoys(example_genomes, example_model, monkeypatch):
+    monkeypatch.setattr(examples, "_MANY_SITES", 500)
+    model = train_splice(example_genomes, example_model.tree, SpliceSettings(context=False))
+    for node, share in (("Exempla", 0.3), ("Alpha_prima", 1)):
+        own, usual = (member(each, node).details["donor"] for each in (model, example_model))
+        assert own["positives"] == usual["positives"]
+        assert own["examples"] / usual["examples"] == pytest.approx(share, abs=0.02)
 
 
 def test_a_single_intron_is_enough_to_train(nova):

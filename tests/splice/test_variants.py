@@ -111,12 +111,19 @@ def slow_changes(scanner, letters, position, ref, alt, real):
             else:
                 around = range(first - 50, len(letters) - unchanged_end + 51)
                 near = max(real.get((strand, kind, at), 0) for at in around)
-                factor = max(1, (1 / scanner.base_rate[kind] - 1) / 19)
-                low, high = (
-                    near * probability(factor * o) + (1 - near) * probability(o) for o in (rival, odds)
-                )
+                moved = cut if strand else cut + len(other) - len(own)
+                onward = (moved + (-step if strand else step) for step in range(1, 23))
+                follows = max(real.get((strand, kind, at), 0) for at in onward) * (kind == 1 and not rival)
+                rises = []
+                for chance, prior in ((near, 0.02), (follows, 0.3)):
+                    factor = max(1, (1 / scanner.base_rate[kind] - 1) * prior / (1 - prior))
+                    low, high = (
+                        chance * probability(factor * o) + (1 - chance) * probability(o)
+                        for o in (rival, odds)
+                    )
+                    rises.append(high - low)
                 start = max([probability(rival), *(real.get(site, 0) for site in same)])
-                change = (high - low) * (1 - start) / (1 - probability(rival))
+                change = max(rises) * (1 - start) / (1 - probability(rival))
             column = EVENTS.index("DA"[kind] + event)
             largest[strand, column] = max(largest[strand, column], change)
     return largest

@@ -73,6 +73,14 @@ def test_the_picker_takes_a_name_from_outside_the_tree(page):
     expect(page.get_by_text("node Mus musculus. rat was taken to be Rattus norvegicus")).to_be_visible()
 
 
+def test_a_genbank_file_goes_to_the_server_as_it_is(page):
+    flat = f"LOCUS       c   {len(LETTERS)} bp  DNA\nORIGIN\n        1 {LETTERS}\n//\n"
+    page.goto("/")
+    page.get_by_label("Drop a FASTA").set_input_files(upload("genes.gb", flat.encode()))
+    expect(page.get_by_text("genes.gb (")).to_be_visible()
+    expect(page.get_by_label("DNA sequence")).to_be_hidden()
+
+
 def test_a_file_is_scanned_and_explored_by_keyboard(page):
     fasta = f">first A>G\r\n{LETTERS.lower()}\r\n>{MARKUP}\r\n{LETTERS[:900]}\r\n"
     page.goto("/")

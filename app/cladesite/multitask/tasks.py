@@ -27,6 +27,8 @@ class Tasks:
     """Index into `names`."""
     groups: np.ndarray
     """Examples of one task and group, such as a gene, stay in one fold."""
+    private: np.ndarray | None = None
+    """By row of `features`: marks the examples that only their own task learns from, and no clade."""
 
     @property
     def present(self) -> list[str]:
@@ -38,7 +40,10 @@ class Tasks:
         return replace(self, **arrays)
 
     def only(self, names: Collection[str]) -> "Tasks":
-        return self.take(np.array([name in names for name in self.names])[self.task])
+        chosen = np.array([name in names for name in self.names])[self.task]
+        return self.take(
+            chosen & ~self.private[self.rows] if len(names) > 1 and self.private is not None else chosen
+        )
 
 
 @dataclass(eq=False)
@@ -57,12 +62,13 @@ class Fit:
 
     def head_start(self, tasks: Tasks) -> np.ndarray:
         """The margins that a child starts from."""
-        if self.seen:
-            rows, margins = self.seen
-            places = np.searchsorted(rows[:-1], tasks.rows)
-            if np.array_equal(rows[places], tasks.rows):
-                return margins[places]
-        return self.margins(tasks)
+        if not self.seen:
+            return self.margins(tasks)
+        rows, seen = self.seen
+        places = np.searchsorted(rows[:-1], tasks.rows)
+        margins, new = seen[places], rows[places] != tasks.rows
+        margins[new] = self.margins(tasks.take(new)) if new.any() else 0
+        return margins
 
 
 def fit_svm(

@@ -51,7 +51,7 @@ class GeneOptions(ServingWithCode):
             alignments,
             node=served.scanner.node,
             adapt=not self.no_adapt,
-            genetic_code=self.genetic_code,
+            genetic_code=served.genetic_code,
             threads=threads,
             progress=progress,
         )

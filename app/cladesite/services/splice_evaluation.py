@@ -44,13 +44,14 @@ class EvaluateSplice(Serving, OutputTask):
     def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
         from cladesite.splice.grading.sites import grade
         from cladesite.splice.loading.sampling import spread_sample
+        from cladesite.splice.naming import is_placeable
 
         version, model = models.splice(self.model)
         rows: list[dict[str, Any]] = []
         notes: list[str] = []
         for files, share in in_portions(self.genomes, progress):
             genome = files.load()
-            own_node = genome.organism if genome.organism in model.tree else None
+            own_node = genome.organism if is_placeable(model, genome.organism) else None
             serving = Serving(model=self.model, organism=self.organism or own_node)
             served = serving.serve(models, partial(spread_sample, genome.contigs), not self.no_context)
             label = {"organism": genome.organism, "node": served.scanner.node}
@@ -96,6 +97,5 @@ class CompareSplice(SpliceLearning, OutputTask):
             layout = self.organism, self.site_kind, self.site_offset
             rows, notes = compare_windows(self.windows, *plan, *layout, self.threads, progress)
         else:
-            genomes, progress = self.load_genomes(progress)
-            rows, notes = compare_genomes(genomes, *plan, self.threads, progress)
+            rows, notes = compare_genomes(self.load_genomes(), *plan, self.threads, progress)
         return write_figures(rows, output, notes=notes)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Literal, Self
 
 from pydantic import Field, model_validator
@@ -40,12 +40,9 @@ _READING_GENOME, _READING_ALL = 0.05, 0.2
 class ServingWithCode(Serving):
     genetic_code: GeneticCode = None
 
-    def serve(self, models: Models, sample: Callable[[], list[Any]], context: bool) -> Served:
-        if self.genetic_code is None:
-            return super().serve(models, sample, context)
-        model = models.splice(self.model).model
-        served = super().serve(models, sample, context)
-        return served._replace(scanner=model.scanner(served.scanner.node, context, self.genetic_code))
+    @property
+    def given_code(self) -> int | None:
+        return self.genetic_code
 
 
 class ScanOptions(ServingWithCode):
@@ -89,7 +86,6 @@ class Scan(ScanOptions, OutputTask):
         self, output: BinaryIO, models: Models, progress: Progress, hints_config: BinaryIO | None = None
     ) -> Outcome:
         from cladesite.formats.fasta import read_dna
-        from cladesite.splice.dna import encode
         from cladesite.splice.loading.sampling import PeekedRecords
         from cladesite.splice.outputs import augustus
         from cladesite.splice.outputs.counting import ScanCounter
@@ -100,8 +96,9 @@ class Scan(ScanOptions, OutputTask):
         if self.junctions:
             served, records, support, notes = self._with_junctions(models, counter, progress)
         else:
-            peeked = PeekedRecords(read_dna(self.fasta, counter.reading))
-            served = self.serve(models, lambda: list(map(encode, peeked.sample())), not self.no_context)
+            reading = read_dna(self.fasta, counter.reading)
+            peeked = PeekedRecords(lambda: read_dna(self.fasta), reading, twice=self.fasta.is_file())
+            served = self.serve(models, lambda: peeked.sample(whole=not self.organism), not self.no_context)
             records, support, notes = counter.records(peeked), None, []
         scanner = served.scanner
         threshold = self.threshold(self.format, scanner)
@@ -192,13 +189,10 @@ class SpliceQuery(ScanOptions):
     def _scan(
         self, models: Models, records: dict[str, bytes], introns: bool
     ) -> tuple[Served, list[ScanBatch]]:
-        from cladesite.splice.dna import encode
         from cladesite.splice.loading.sampling import spread_sample
         from cladesite.splice.outputs.counting import ScanCounter
 
-        served = self.serve(
-            models, lambda: list(map(encode, spread_sample(list(records.values())))), not self.no_context
-        )
+        served = self.serve(models, lambda: spread_sample(records.values()), not self.no_context)
         found = served.scanner.scan(records.items(), self.threshold(self.format, served.scanner), introns, 1)
         return served, list(_within_limit(ScanCounter(self.strand, self.site_kind), found))
 

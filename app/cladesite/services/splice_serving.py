@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 from pydantic import Field
 
 from cladesite.errors import DataError
-from cladesite.multitask.phylogeny import name_key
 from cladesite.options import Option, Options
 from cladesite.services.tasks import Outcome
 
@@ -38,6 +37,8 @@ class Served(NamedTuple):
     version: Version
     scanner: Scanner
     note: str
+    genetic_code: int | None
+    """None for the node's own."""
 
     def answer(self, notes: Iterable[str] = (), **more: Any) -> dict[str, Any]:
         """Every answer says which model and node gave it."""
@@ -61,20 +62,18 @@ class Serving(Options):
     ] = None
 
     def serve(self, models: Models, sample: Callable[[], list[Any]], context: bool) -> Served:
-        """`sample` gives stretches of base codes, and is called only if no name settles the node."""
-        from cladesite.splice.naming import checked_guess, serving_node
-        from cladesite.splice.scanning.node_choice import choose_node
+        """`sample` gives stretches of base codes."""
+        from cladesite.splice.serving import choose_serving
 
         version, model = models.splice(self.model)
-        if not self.organism:
-            node = choose_node(model, sample())
-            note = f"Served by {version}, node {node}, which fits a sample of the sequence best."
-            return Served(version, model.scanner(node, context), note)
-        named = checked_guess(model, serving_node(model, self.organism), lambda: choose_node(model, sample()))
-        is_plain = named.reason or name_key(named.node) == name_key(self.organism)
-        why = "" if is_plain else f", which stands in for {self.organism}"
-        note = f"Served by {version}, node {named.node}{why}. {named.reason}".rstrip()
-        return Served(version, model.scanner(named.node, context), note)
+        node, code, why = choose_serving(model, self.organism, sample(), self.given_code)
+        return Served(
+            version, model.scanner(node, context, code), f"Served by {version}, node {node}{why}", code
+        )
+
+    @property
+    def given_code(self) -> int | None:
+        return None
 
 
 class Sequence(Options):

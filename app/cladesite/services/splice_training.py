@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from cladesite.multitask.phylogeny import Phylogeny, name_key, tidy_name
 from cladesite.options import InputFile, Option, Options, Threads, examples, options_of
-from cladesite.progress import Progress, portion
+from cladesite.progress import Progress
 from cladesite.services.tasks import Task, TrainingTask
 from cladesite.splice.settings import SpliceSettings
 from cladesite.splice.svm.settings import SvmSettings
@@ -29,7 +31,6 @@ EXAMPLE_GENOMES: list[Any] = [
     {"organism": name, "fasta": f"genomes/{name}.fa", "annotation": f"genomes/{name}.gff3"}
     for name in ("Alpha_prima", "Beta_prima")
 ]
-_READING = 0.1
 
 
 class BareGenome(Options):
@@ -76,6 +77,20 @@ class SpliceData(Task):
     threads: Threads = None
 
 
+@dataclass
+class GenomeFiles:
+    """Reads one genome at a time, so that they are never all in memory."""
+
+    files: list[BareGenome]
+    genetic_codes: dict[str, int]
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+    def __iter__(self) -> Iterator[Genome]:
+        return (entry.load(self.genetic_codes.get(tidy_name(entry.organism), 1)) for entry in self.files)
+
+
 class SpliceLearning(SvmOptions, SpliceOptions, SpliceData):
     """The data and the settings, which training and comparing share."""
 
@@ -111,14 +126,8 @@ class SpliceLearning(SvmOptions, SpliceOptions, SpliceData):
         svm = SvmSettings(**options)
         return SpliceSettings(svm, not self.no_context, self.coverage, self.seed, self._genetic_codes())
 
-    def load_genomes(self, progress: Progress) -> tuple[list[Genome], Progress]:
-        """The genomes, and the listener for the work that follows."""
-        files, codes = self.genome_files(), self._genetic_codes()
-        genomes = []
-        for done, entry in enumerate(files):
-            progress(_READING * done / len(files), f"Reading {entry.organism}")
-            genomes.append(entry.load(codes.get(tidy_name(entry.organism), 1)))
-        return genomes, portion(progress, _READING, 1)
+    def load_genomes(self) -> GenomeFiles:
+        return GenomeFiles(self.genome_files(), self._genetic_codes())
 
     def phylogeny(self) -> Phylogeny | None:
         from cladesite.formats.newick import read_newick
@@ -175,6 +184,7 @@ class TrainSplice(AllSvmOptions, SpliceLearning, TrainingTask):
         else:
             from cladesite.splice.training import train_splice
 
-            genomes, progress = self.load_genomes(progress)
-            model = train_splice(genomes, tree, settings, base, self.parent, self.threads, progress)
+            model = train_splice(
+                self.load_genomes(), tree, settings, base, self.parent, self.threads, progress
+            )
         return model.to_stored()

@@ -31,7 +31,7 @@ class VariantOptions(Serving):
     def serve_genome(self, models: Models, reference: Reference) -> Served:
         from cladesite.splice.loading.sampling import spread_sample
 
-        return self.serve(models, lambda: [piece.copy() for piece in spread_sample(reference.contigs)], True)
+        return self.serve(models, lambda: spread_sample(reference.contigs), True)
 
 
 class Variants(VariantOptions, OutputTask):

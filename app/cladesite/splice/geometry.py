@@ -13,7 +13,8 @@ from numba.extending import register_jitable
 
 from cladesite.splice.dna import ACCEPTOR, DONOR, KINDS, PLUS, STRANDS, reverse_complement
 
-SITE_CLASSES = len(STRANDS) * len(KINDS)
+_STRANDS, _KINDS = len(STRANDS), len(KINDS)
+SITE_CLASSES = _STRANDS * _KINDS
 _LONGEST_CONTIG = 2**34
 
 
@@ -32,7 +33,7 @@ def kinds_at_ends(strand: Any) -> tuple[Any, Any]:
 @register_jitable
 def site_class(strand: Any, kind: Any) -> Any:
     """Numbers the four combinations, with the plus strand's first."""
-    return len(KINDS) * strand + kind
+    return _KINDS * strand + kind
 
 
 @register_jitable
@@ -46,9 +47,9 @@ def genome_key(contig: np.ndarray, position: np.ndarray, strand: np.ndarray, kin
     return site_key(contig * np.int64(_LONGEST_CONTIG) + position, strand, kind)
 
 
-def split_site_key(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    place, classes = np.divmod(keys, SITE_CLASSES)
-    return place, *np.divmod(classes.astype(np.uint8), len(KINDS))
+@register_jitable
+def split_site_key(keys: Any) -> tuple[Any, Any, Any]:
+    return keys // SITE_CLASSES, keys // _KINDS % _STRANDS, keys % _KINDS
 
 
 class BothStrands:

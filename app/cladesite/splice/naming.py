@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from cladesite.splice.model import SpliceModel
     from cladesite.taxonomy import Identity
 
+_REMOTE_DEPTH = 4
+"""Below Eukaryota, as of Eumetazoa or Apicomplexa."""
+
 
 class Named(NamedTuple):
     node: str
@@ -22,6 +25,8 @@ class Named(NamedTuple):
     """Only the name's first word is known, so the sequence should have the last word."""
     has_kin: bool = True
     """If not, the node is the root, for want of a better."""
+    is_remote: bool = False
+    """Its kin share little more than a kingdom with it."""
 
 
 def serving_node(model: SpliceModel, name: str) -> Named:
@@ -88,7 +93,8 @@ def node_of_kin(model: SpliceModel, identity: Identity) -> Named:
         kinship = ", which has no kin in the model"
     else:
         kinship = "" if shared.rank == "species" else f"; the model's nearest kin are in {shared.name}"
-    return Named(node, f"{taken}{kinship}.", identity.is_guess, bool(shared and shared.parent))
+    is_remote = shared is not None and shared != taxon and len(shared.lineage) <= _REMOTE_DEPTH
+    return Named(node, f"{taken}{kinship}.", identity.is_guess, bool(shared and shared.parent), is_remote)
 
 
 def checked_guess(model: SpliceModel, named: Named, best_fit: Callable[[], str]) -> Named:

@@ -20,5 +20,5 @@ class SpliceSettings:
     genetic_codes: dict[str, int] = field(default_factory=dict)
     """NCBI translation tables by organism, for those that do not use the standard one."""
 
-    def genetic_code(self, organism: str) -> int:
-        return {name_key(name): code for name, code in self.genetic_codes.items()}.get(name_key(organism), 1)
+    def genetic_code(self, organism: str) -> int | None:
+        return {name_key(name): code for name, code in self.genetic_codes.items()}.get(name_key(organism))

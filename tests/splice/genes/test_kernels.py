@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cladesite.splice import dna
+from cladesite.splice import dna, spans
 from cladesite.splice.features.batch import SHORTEST_GAP, pack
-from cladesite.splice.genes import exons, features, graph, paths, spans
+from cladesite.splice.genes import exons, features, graph, paths
 from cladesite.splice.genes.repeats import Repeats
 from cladesite.splice.structure.codons import codon_mask
 from cladesite.splice.training.path_networks import Lesson, weight_slopes
@@ -133,7 +133,7 @@ def test_repeats_are_counted_on_both_strands_and_against_the_ploidy():
     for copies in (1, 3):
         repeats = Repeats.of(contigs * copies)
         alone, repeated = (
-            repeats.excess(own, np.array([0]), np.array([1500]))[0] for own in (unique, repeat)
+            repeats.along(own).excess(np.array([0]), np.array([1500]))[0] for own in (unique, repeat)
         )
         assert alone < 0.05
         assert repeated == pytest.approx(np.log(20 / 2), abs=0.1)

@@ -10,6 +10,9 @@ from cladesite.multitask.methods import fit_tasks
 from cladesite.multitask.settings import METHODS
 from cladesite.multitask.tasks import Tasks
 from cladesite.qp import solver
+from cladesite.splice.dna import ACCEPTOR, C, T
+from cladesite.splice.svm.defaults import default_kernel
+from cladesite.splice.svm.examples import SiteExamples
 from cladesite.splice.svm.features import SiteFeatures
 from cladesite.splice.svm.fitting import fit_site_svms
 from cladesite.splice.svm.kernel import Region
@@ -72,3 +75,16 @@ def test_a_solver_that_stops_short_is_named_in_the_notes(monkeypatch):
     svms = fit_site_svms(toy_data.KERNEL, FEW, TREE, SETTINGS)
     assert "stopped short of its tolerance at root" in svms.notes[0]
     assert svms.details("root")["converged"] is False
+
+
+def test_the_solver_converges_on_windows_that_are_nearly_all_a_and_t():
+    random, count = np.random.default_rng(0), 6000
+    kernel, labels = default_kernel(ACCEPTOR, SETTINGS), np.arange(count) % 8 == 0
+    rich = random.random((count, kernel.left + kernel.right)) < random.uniform(0.6, 1, (count, 1))
+    windows = np.where(rich, T * (np.arange(rich.shape[1]) % 2), random.integers(0, 4, rich.shape)).astype(
+        np.uint8
+    )
+    windows[labels & (random.random(count) < 0.7), kernel.left - 3] = C
+    examples = SiteExamples(windows, labels, np.zeros(count, int), TREE.tips[:1], np.arange(count))
+    svms = fit_site_svms(kernel, examples, TREE, replace(SETTINGS, method="plain"))
+    assert svms.details(TREE.tips[0])["converged"]

@@ -12,9 +12,10 @@ from cladesite.splice.loading.evidence import load_evidence
 from cladesite.splice.loading.genome import Genome
 from cladesite.splice.loading.sampling import spread_sample
 from cladesite.splice.model import SpliceModel
+from cladesite.splice.naming import is_placeable
 from cladesite.splice.outputs import GeneFormat, sequences
 from cladesite.splice.outputs.genes import NamedGene, gff3_text, gtf_text, name_genes
-from cladesite.splice.scanning.node_choice import choose_node
+from cladesite.splice.serving import choose_serving
 
 _READING_EVIDENCE = 0.15
 _ADAPTING_IN_BASES = 50_000_000
@@ -89,9 +90,9 @@ def annotate_genome(
     """Starts from `node`, or else from the model's node for the genome's organism, or else the best fit."""
     notes: list[str] = []
     if node is None:
-        named = genome.organism in model.tree
-        node = model.resolve(genome.organism) if named else choose_node(model, spread_sample(genome.contigs))
-        notes.append(f"Served by node {node}{'' if named else ', which fits a sample of the sequence best'}.")
+        name = genome.organism if is_placeable(model, genome.organism) else None
+        node, genetic_code, why = choose_serving(model, name, spread_sample(genome.contigs), genetic_code)
+        notes.append(f"Served by node {node}{why}")
     model.scanner(node, True, genetic_code)  # Refuses an unusable code before any long work.
 
     read = _READING_EVIDENCE if junctions or alignments else 0

@@ -49,7 +49,7 @@ class Candidates(NamedTuple):
     @classmethod
     def from_keys(cls, keys: np.ndarray) -> "Candidates":
         boundary, strand, kind = split_site_key(keys)
-        return cls(boundary.astype(np.int32), strand, kind)
+        return cls(boundary.astype(np.int32), strand.astype(np.uint8), kind.astype(np.uint8))
 
     @classmethod
     def at_ends(cls, start: np.ndarray, stop: np.ndarray, strand: np.ndarray) -> "Candidates":

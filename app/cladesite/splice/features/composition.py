@@ -44,3 +44,15 @@ class Signatures:
         by_context = sample.reshape(-1, 4)
         totals = self._preferences @ (by_context.sum(axis=0) + 1).astype(np.float32)
         return self._logs @ sample - np.log(totals) @ by_context.sum(axis=1)
+
+
+@kernel
+def distinct_words(codes: np.ndarray) -> int:
+    """About how many different 16-mers there are: nearly one a base, except in a satellite."""
+    seen, word, count = np.zeros(8 * len(codes) + 1, np.bool_), np.uint64(0), 0
+    for code in codes:
+        word = (word << np.uint64(2) | np.uint64(code & 3)) & np.uint64(4**16 - 1)
+        slot = (word * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) * np.uint64(len(seen)) >> np.uint64(32)
+        count += not seen[slot]
+        seen[slot] = True
+    return count

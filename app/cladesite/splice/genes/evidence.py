@@ -9,8 +9,8 @@ from cladesite.splice.dna import PLUS
 from cladesite.splice.genes.graph import ACCEPTOR_SITE, DONOR_SITE, START_CODON, STOP_CODON, Graph, oriented
 from cladesite.splice.genes.junctions import LOG_ODDS, READS, SHARE
 from cladesite.splice.genes.records import AlignedProtein
-from cladesite.splice.genes.spans import covered, strongest_overlap, summed_at, summed_by_key
 from cladesite.splice.scanning.support import SpanRows, Support
+from cladesite.splice.spans import covered, strongest_overlap, summed_at, summed_by_key
 
 _SAME_GENE = 500
 """A junction this near shows that a gene is expressed."""
@@ -42,6 +42,11 @@ def junction_features(graph: Graph, junctions: SpanRows) -> dict[str, np.ndarray
     before, after = (
         np.log1p(strongest_overlap(spans[:, [end, end]] + [-1, 1], known, sure)) for end in range(2)
     )
+    donor_inside, acceptor_inside = (
+        np.log1p(strongest_overlap(spans + np.array([1, -1]), known[:, [end, end]] + [-end, 1 - end], sure))
+        for end in range(2)
+    )
+    holds, overruns = np.minimum(donor_inside, acceptor_inside), np.maximum(donor_inside, acceptor_inside)
     unseen, seen_at_all = is_intron & (seen == 0), seen > 0
     return {
         "intron_seen": seen_at_all,
@@ -53,6 +58,8 @@ def junction_features(graph: Graph, junctions: SpanRows) -> dict[str, np.ndarray
         "intron_unseen_across_junctions": unseen * rival.clip(0, 3),
         "exon_across_junctions": is_exon * rival.clip(0, 3),
         "exon_across_stronger_junctions": is_exon * (rival - joined).clip(0, 4),
+        "exon_holds_stronger_junction": is_exon * (holds - joined).clip(0, 4),
+        "exon_overruns_stronger_site": is_exon * (overruns - joined).clip(0, 4),
         "start_inside_junction": (roles[:, 0] == START_CODON) * before.clip(0, 3),
         "stop_inside_junction": (roles[:, 1] == STOP_CODON) * after.clip(0, 3),
     }
@@ -98,6 +105,10 @@ def protein_features(graph: Graph, pieces: SpanRows) -> dict[str, np.ndarray]:
     at_codon = roles == (START_CODON, STOP_CODON)
     start = summed_by_key(spans[:, 0], known[:, 0], trust * at_start)
     stop = summed_by_key(spans[:, 1] + 3, known[:, 1], trust * at_end)
+    first_bases = known[:, [0, 0]] + [0, 1]
+    other_start = strongest_overlap(spans - np.array([300, 0]), first_bases, trust * at_start) * (start == 0)
+    near = spans + np.array([-60, 60])
+    across_start = ~is_exon * (intron == 0) * strongest_overlap(near, first_bases, trust * at_start)
     beyond = spans[:, [0, 0]] - [6, 0], spans[:, [1, 1]] + [3, 9]
     before, after = (strongest_overlap(places, known, trust) for places in beyond)
     return {
@@ -111,6 +122,8 @@ def protein_features(graph: Graph, pieces: SpanRows) -> dict[str, np.ndarray]:
         * np.log1p((spans[:, 1] - spans[:, 0] - in_frame) / 30),
         "exon_across_introns": is_exon * spliced,
         "start_aligned": at_codon[:, 0] * start.clip(0, 1),
+        "start_beside_aligned_start": at_codon[:, 0] * other_start,
+        "intron_across_start": across_start,
         "stop_aligned": at_codon[:, 1] * stop.clip(0, 1),
         "start_inside_alignment": at_codon[:, 0] * before,
         "stop_inside_alignment": at_codon[:, 1] * after,

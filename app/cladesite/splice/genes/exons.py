@@ -8,7 +8,7 @@ import numpy as np
 from cladesite.compiled import kernel
 from cladesite.splice.dna import MINUS, PLUS, N
 from cladesite.splice.genes.priors import Priors
-from cladesite.splice.genes.repeats import Repeats
+from cladesite.splice.genes.repeats import RepeatTrack
 from cladesite.splice.geometry import BothStrands
 from cladesite.splice.stack.member import Scoring
 from cladesite.splice.structure import grammar
@@ -76,7 +76,7 @@ class Parts(NamedTuple):
         return Parts(moved, self.introns[own] + [0, shift, shift], self.intron_posterior[own])
 
 
-def likely_parts(scoring: Scoring, log_odds: np.ndarray, repeats: Repeats, priors: Priors) -> Parts:
+def likely_parts(scoring: Scoring, log_odds: np.ndarray, repeats: RepeatTrack, priors: Priors) -> Parts:
     """`log_odds` are level 1's, for every candidate."""
     context = scoring.context
     parse, segments, events = context.parse, context.segments, context.segment_events
@@ -103,7 +103,7 @@ def likely_parts(scoring: Scoring, log_odds: np.ndarray, repeats: Repeats, prior
     correction[at_site] = log_odds[candidate] - context.log_odds[candidate]
     untranslated[at_site] = context.posteriors[site, grammar.LEADER :].sum(axis=1)
 
-    codes, strands = scoring.batch.codes, BothStrands(scoring.batch.codes)
+    strands = BothStrands(scoring.batch.codes)
     bases, around = np.empty(ends.shape, np.uint8), np.empty((len(lane), 4), np.float32)
     for own_strand in (PLUS, MINUS):
         own = np.flatnonzero(strand == own_strand)
@@ -118,14 +118,14 @@ def likely_parts(scoring: Scoring, log_odds: np.ndarray, repeats: Repeats, prior
 
     coding = (parse.content[stop, LANE_TRACK[lane]] - parse.content[start, LANE_TRACK[lane]]) / UNIT
     weight = priors.exons(type_[rows], joints, length, coding) + signal.sum(axis=1)
-    flanks = repeats.excess(codes, start - _FLANK, start) + repeats.excess(codes, stop, stop + _FLANK)
+    flanks = repeats.excess(start - _FLANK, start) + repeats.excess(stop, stop + _FLANK)
     scaled = [signal / 4 - 1, site_log_odds / 4, codon_margin, stacked / 4, correction, untranslated]
     columns = [
         *(joints[:, 0] == START, joints[:, 1] == STOP, (ends == EDGE).any(axis=1)),
         *(np.log(length) - 5, np.log(np.maximum(40 / length, 1))),
         *(np.log(posterior) / 3 + 1, np.log(posterior / (1.001 - posterior.clip(0, 1))) / 4),
         *(np.arcsinh(coding / 4) / 2, 5 * coding / (length + 20), np.arcsinh(weight / 8)),
-        *(repeats.excess(codes, start - 8, stop + 8), flanks / 2, around),
+        *(repeats.excess(start - 8, stop + 8), flanks / 2, around),
         np.stack(scaled, axis=2).reshape(len(lane), 2 * len(scaled)),
     ]
     features = np.column_stack([column.astype(np.float32) for column in columns])

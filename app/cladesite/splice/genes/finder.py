@@ -101,7 +101,7 @@ class GeneFinder:
     ) -> None:
         self._scanner, self._contigs = scanner, contigs
         self._level1 = level1 or GeneGeneralizers.untrained()
-        self._weigher = Weigher(scanner.predictor, Repeats.of(contigs))
+        self._weigher, self._repeats = Weigher(scanner.predictor), Repeats.of(contigs)
         self._junctions = (
             describe_junctions(scanner, contigs, evidence.reads).junctions
             if evidence.reads
@@ -131,7 +131,7 @@ class GeneFinder:
     def _parts(self, block: Block) -> tuple[Block, Batch, Parts]:
         batch = pack(block.stretches, self._scanner.flank)
         support = self._support.moved(block.first_record, batch.bounds[:, 0] - block.offset)
-        return block, batch, self._weigher.parts(batch, support)
+        return block, batch, self._weigher.parts(batch, self._repeats.along(batch.codes), support)
 
     def weighed(self, region: Region, strand: int) -> tuple[WeighedGraph, np.ndarray]:
         """With the weights that level 1 gives, before any evidence."""

@@ -10,7 +10,7 @@ import numpy as np
 from cladesite.compiled import kernel
 from cladesite.splice.dna import PLUS, N
 from cladesite.splice.genes.exons import CODON, EDGE, SPLICE_SITE, Exons, Parts
-from cladesite.splice.genes.spans import summed_at
+from cladesite.splice.spans import summed_at
 
 START_CODON, ACCEPTOR_SITE, FIRST_BASE = (CODON, SPLICE_SITE, EDGE)
 STOP_CODON, DONOR_SITE, LAST_BASE = (3 + CODON, 3 + SPLICE_SITE, 3 + EDGE)

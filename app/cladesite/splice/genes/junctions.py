@@ -10,11 +10,11 @@ from cladesite.evaluation.calibration import sigmoid
 from cladesite.splice.dna import encode
 from cladesite.splice.features.batch import Batch, Candidates
 from cladesite.splice.genes.evidence_weights import JUNCTION, JUNCTION_IN_CONTEXT, weighed
-from cladesite.splice.genes.spans import strongest_overlap, summed_by_key
 from cladesite.splice.geometry import genome_key
 from cladesite.splice.loading.genome import Intron
 from cladesite.splice.scanning.scanner import Scanner
 from cladesite.splice.scanning.support import SpanRows, Support
+from cladesite.splice.spans import strongest_overlap, summed_by_key
 
 READS, SHARE, LOG_ODDS = range(3)
 """The columns of a junction's values. Its share is of the strongest overlapping junction's reads."""
@@ -137,7 +137,9 @@ def judge_introns(
     """In the order of `reads`."""
     described = describe_junctions(scanner, contigs, reads)
     sites, features = context_features(scanner, contigs, described, threads)
-    log_odds = weighed(JUNCTION_IN_CONTEXT if scanner.context else JUNCTION, features)
+    log_odds = weighed(JUNCTION, features)
+    if scanner.context:
+        log_odds = np.maximum(log_odds, weighed(JUNCTION_IN_CONTEXT, features))
     back = np.argsort(described.order)
     with np.errstate(invalid="ignore"):
         donor, acceptor = sigmoid(sites[back]).T

@@ -12,10 +12,10 @@ from cladesite.splice.genes.junctions import LOG_ODDS, READS, SHARE
 from cladesite.splice.genes.level1 import GeneGeneralizers, describe
 from cladesite.splice.genes.paths import Paths, Sums, best_genes, best_through, path_sums
 from cladesite.splice.genes.records import Gene, PredictedTranscript
-from cladesite.splice.genes.spans import summed_at
 from cladesite.splice.genes.weighing import WeighedGraph
 from cladesite.splice.loading.genome import Transcript
 from cladesite.splice.scanning.support import SpanRows
+from cladesite.splice.spans import summed_at
 
 _EXON_BONUS = 0.35
 """Where one gene with an exon is about as likely as one without, keeping the exon is right more often."""

@@ -9,7 +9,7 @@ from cladesite.splice.genes.exons import Parts, likely_parts
 from cladesite.splice.genes.features import BaseCounts, graph_features
 from cladesite.splice.genes.graph import FIRST_BASE, LAST_BASE, Graph, build_graph
 from cladesite.splice.genes.priors import Priors
-from cladesite.splice.genes.repeats import Repeats
+from cladesite.splice.genes.repeats import RepeatTrack
 from cladesite.splice.scanning.support import Support
 from cladesite.splice.stack.gene_structure import GeneStructure
 from cladesite.splice.stack.predictor import Predictor
@@ -30,20 +30,20 @@ class WeighedGraph(NamedTuple):
 
 
 class Weigher:
-    def __init__(self, predictor: Predictor, repeats: Repeats) -> None:
+    def __init__(self, predictor: Predictor) -> None:
         structure, node = predictor.level0.find(GeneStructure), predictor.node
         assert structure is not None
         parameters = structure.parameters(node)
-        self.predictor, self._repeats = predictor, repeats
+        self.predictor = predictor
         self.priors = Priors(parameters, structure.settings["coding_weight"])
         intron_length = np.clip(np.log(self.priors.mean_lengths[INTRON]) / 2 - 3, -1.5, 1.5)
         self._traits = np.append(organism_features(parameters, node.base_rate, node.gc), intron_length)
 
-    def parts(self, batch: Batch, support: Support | None = None) -> Parts:
+    def parts(self, batch: Batch, repeats: RepeatTrack, support: Support | None = None) -> Parts:
         candidates = find_candidates(batch)
         added = support.of_sites(candidates)[0] if support else None
         scoring = self.predictor.for_genes(batch, candidates, added, _LEAST_EXON_POSTERIOR)
-        return likely_parts(scoring, self.predictor.stacked_log_odds(scoring), self._repeats, self.priors)
+        return likely_parts(scoring, self.predictor.stacked_log_odds(scoring), repeats, self.priors)
 
     def graph(self, parts: Parts, contigs: Batch, counts: BaseCounts, strand: int) -> WeighedGraph:
         graph = build_graph(

@@ -20,7 +20,7 @@ from cladesite.multitask.settings import METHODS, Method
 from cladesite.progress import Progress, in_portions, silent
 from cladesite.splice.features.batch import find_candidates
 from cladesite.splice.grading.tally import Tally
-from cladesite.splice.loading.genome import Genome
+from cladesite.splice.loading.genome import Genomes
 from cladesite.splice.settings import SpliceSettings
 from cladesite.splice.surveys.survey import Survey
 from cladesite.splice.training.stack import CrossFittedStack
@@ -55,7 +55,7 @@ _Areas = dict[str, dict[str, np.ndarray]]
 
 
 def compare_genomes(
-    genomes: list[Genome],
+    genomes: Genomes,
     tree: Phylogeny | None,
     settings: SpliceSettings,
     methods: Sequence[Method] = METHODS,
@@ -63,7 +63,7 @@ def compare_genomes(
     progress: Progress = silent,
 ) -> Comparison:
     """Each method's site models on all held-out candidates; if `settings.context`, the first's stack too."""
-    if genomes and not any(genome.transcripts for genome in genomes):
+    if len(genomes) and not any(genome.transcripts for genome in genomes):
         raise DataError(_UNGRADED.format(listing(genome.organism for genome in genomes)))
     areas: _Areas = defaultdict(dict)
     notes = []

@@ -15,6 +15,7 @@ from cladesite.splice import dna
 from cladesite.splice.loading.genome import Genome, Intron, Transcript
 from cladesite.splice.loading.loci import extent_of, split_loci
 from cladesite.splice.loading.reading_frames import FrameChecker
+from cladesite.splice.spans import strongest_overlap
 
 SHORTEST_INTRON = 10
 """A shorter gap between exons marks a frameshift; the shortest known introns have 15 bases."""
@@ -251,7 +252,7 @@ class _Placer:
         # All contigs on one line, and the minus strand after the plus strand.
         offsets = np.array(list(accumulate((len(codes) + 1 for codes in self._codes), initial=0)))
         spans = rows[:, 2:] + (offsets[rows[:, 0]] + offsets[-1] * rows[:, 1])[:, None]
-        rival = _strongest_overlap(spans, np.append(counts, [np.inf] * len(transcripts)))[: len(counts)]
+        rival = strongest_overlap(spans[: len(counts)], spans, np.append(counts, [np.inf] * len(transcripts)))
         in_gene = np.isinf(rival)
         weak = ~in_gene & (counts > 0) & (counts < WEAK_SHARE * rival)
         self._left_out["junctions inside annotated genes that no transcript uses"] += int(in_gene.sum())
@@ -318,18 +319,3 @@ def _leniency(annotation: Annotation) -> float:
 
 def _counted(counts: Counter[str]) -> list[str]:
     return [f"{what} ({count:,})" for what, count in counts.items() if count]
-
-
-def _strongest_overlap(spans: np.ndarray, strengths: np.ndarray) -> np.ndarray:
-    """For each span, the greatest strength among the spans that overlap it, itself included."""
-    edges, slots = np.unique(spans, return_inverse=True)
-    slots = slots.reshape(-1, 2)
-    cover = np.zeros(len(edges))
-    order = np.argsort(strengths)
-    for (first, last), strength in zip(slots[order].tolist(), strengths[order].tolist(), strict=True):
-        cover[first:last] = strength
-    # Every other result is for the stretch between two spans; in order of start, those add up to one pass.
-    order = np.argsort(slots[:, 0])
-    strongest = np.empty(len(spans))
-    strongest[order] = np.maximum.reduceat(cover, slots[order].ravel())[::2]
-    return strongest

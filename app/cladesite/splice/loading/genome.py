@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -65,3 +65,11 @@ class Genome:
         """As a scanner takes them. Only one contig at a time is held as letters too."""
         for name, codes in zip(self.names, self.contigs, strict=True):
             yield name, codes.tobytes().translate(_LETTERS)
+
+
+class Genomes(Protocol):
+    """A list of genomes, or anything that reads them one at a time."""
+
+    def __len__(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Genome]: ...

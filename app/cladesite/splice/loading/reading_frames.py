@@ -7,6 +7,8 @@ from cladesite.formats.annotation import Span
 from cladesite.splice import dna
 from cladesite.splice.loading.genome import Transcript
 
+CILIATE_CODES = 6, 10
+"""The tables in which TAA and TAG, or else TGA, are sense codons."""
 _CODON_PLACES = np.array([25, 5, 1], np.uint8)
 
 

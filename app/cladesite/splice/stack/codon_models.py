@@ -87,7 +87,7 @@ def _examples(surveys: list[Survey], joint: int, kernel: SiteKernel, seed: int) 
         wanted = np.arange(64) == ATG if joint == START else survey.stops
         for row in rng.permutation(len(survey.samples)):
             sample = survey.samples[row]
-            if sum(labels.sum() for _, labels, *_ in own) < _MOST_GENES:
+            if sum(labels.sum() for _, labels, *_ in own) < survey.allowance * _MOST_GENES:
                 own += [
                     (*_windows(sample, joint, strand, wanted, kernel, rng), number, sample.fold)
                     for strand in (PLUS, MINUS)

@@ -13,8 +13,8 @@ from cladesite.evaluation.calibration import sigmoid
 from cladesite.modelfile import Arrays
 from cladesite.modelfile.checks import numbers
 
-_HIDDEN = 16
-_STEPS = 50
+_HIDDEN = 24
+_STEPS = 70
 
 
 class Generalizer(NamedTuple):

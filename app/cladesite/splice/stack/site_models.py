@@ -12,10 +12,11 @@ from cladesite.splice.dna import KINDS
 from cladesite.splice.stack.member import Member, Scorer, Scoring, SignalWeight
 from cladesite.splice.stack.nodes import NodeModel
 from cladesite.splice.surveys.examples import site_examples
-from cladesite.splice.surveys.run import Fitting, Run
+from cladesite.splice.surveys.run import Fitting
 from cladesite.splice.svm.defaults import default_kernel
 from cladesite.splice.svm.kernel import SiteKernel
 from cladesite.splice.svm.models import SiteSvms
+from cladesite.splice.svm.settings import SvmSettings
 
 _LEAST_FLANK = 150
 """Other members read no further than this from a site."""
@@ -26,10 +27,10 @@ def flank_of(kernels: list[SiteKernel]) -> int:
     return max(_LEAST_FLANK, *(max(kernel.left, kernel.right) for kernel in kernels))
 
 
-def site_kernels(run: Run) -> list[SiteKernel]:
-    if run.base:
-        return [run.base.level0.svms[kind].kernel for kind in range(len(KINDS))]
-    return [default_kernel(kind, run.settings.svm) for kind in range(len(KINDS))]
+def site_kernels(settings: SvmSettings, base: dict[int, SiteSvms]) -> list[SiteKernel]:
+    return [
+        base[kind].kernel if kind in base else default_kernel(kind, settings) for kind in range(len(KINDS))
+    ]
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ class SiteModels(Member):
 
     @classmethod
     def cross_fit(cls, fitting: Fitting, progress: Progress) -> CrossFitted[Member]:
-        kernels = site_kernels(fitting.run)
+        kernels = site_kernels(
+            fitting.run.settings.svm, fitting.run.base.level0.svms if fitting.run.base else {}
+        )
         examples = [site_examples(fitting, kind, kernel) for kind, kernel in enumerate(kernels)]
 
         def base(fold: Fold, kind: int) -> SiteSvms | None:

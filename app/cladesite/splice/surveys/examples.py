@@ -14,6 +14,10 @@ from cladesite.splice.svm.scorer import SiteScorer
 
 # Decoys for each real site. With a rough model at hand, most are the best-scoring of a large pool.
 _UNSCREENED, _POOL, _HARDEST, _RANDOM = 8, 100, 12, 3
+_MOST_SITES = 12_000
+"""Of each kind. More teach an SVM of this size next to nothing."""
+_MANY_SITES, _DECOYS_FOR_ONE_SHARED = 25_000, 4
+"""With so many sites of unlike organisms, all their hard decoys would leave a clade's SVM with no weights."""
 _FEWEST_SITES = 100
 """An organism with fewer gets decoys as if it had these: they cost nothing to label."""
 _GC_DECOY_ODDS = 0.15
@@ -30,7 +34,10 @@ def site_examples(fitting: Fitting, kind: int, kernel: SiteKernel) -> SiteExampl
     def of_organism(survey: Survey) -> list[tuple[np.ndarray, bool, int]]:
         rng = np.random.default_rng([run.settings.seed, kind])
         real = [(*survey.outlying, _ALWAYS_SEEN), *((s.batch, s.real, s.fold) for s in survey.samples)]
-        parts = [(cut_out(batch, sites.of_kind(kind)), True, fold) for batch, sites, fold in real]
+        real = [(batch, sites.of_kind(kind), fold) for batch, sites, fold in real]
+        if (share := survey.allowance * _MOST_SITES / (sum(len(own.kind) for _, own, _ in real) + 1)) < 1:
+            real = [(batch, own.take(rng.random(len(own.kind)) < share), fold) for batch, own, fold in real]
+        parts = [(cut_out(batch, sites), True, fold) for batch, sites, fold in real]
         per_base = max(sum(len(windows) for windows, _, _ in parts), _FEWEST_SITES) / survey.bases
         fits = rough.without if rough else []
         judges = [fit.svms[kind].scorer(run.serving(survey.organism, fit)) for fit in fits]
@@ -45,7 +52,10 @@ def site_examples(fitting: Fitting, kind: int, kernel: SiteKernel) -> SiteExampl
         *((*part, number) for number, parts in by_organism for part in parts), strict=True
     )
     labels, folds, organisms = (np.repeat(column, list(map(len, windows))) for column in columns)
-    return SiteExamples(np.vstack(windows), labels, organisms, [survey.organism for survey in surveys], folds)
+    many = labels.sum() > _MANY_SITES
+    private = ~labels & (np.arange(len(labels)) % _DECOYS_FOR_ONE_SHARED > 0) if many else None
+    names = [survey.organism for survey in surveys]
+    return SiteExamples(np.vstack(windows), labels, organisms, names, folds, private)
 
 
 def _decoys(

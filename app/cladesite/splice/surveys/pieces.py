@@ -105,7 +105,7 @@ def _between(genes: np.ndarray, length: int, size: int) -> Iterator[tuple[int, i
         start = stop
 
 
-def sampling_weights(pieces: list[Piece], rng: np.random.Generator) -> np.ndarray:
+def sampling_weights(pieces: list[Piece], allowance: float, rng: np.random.Generator) -> np.ndarray:
     """Zero for a piece left out. Those with known sites are drawn apart, as they may be very few."""
     sizes, with_sites = (
         np.array([piece.bases for piece in pieces]),
@@ -114,6 +114,6 @@ def sampling_weights(pieces: list[Piece], rng: np.random.Generator) -> np.ndarra
     weights = np.zeros(len(pieces))
     for stratum, budget in ((with_sites, _MOST_BASES_WITH_SITES), (~with_sites, _MOST_BASES_WITHOUT)):
         order = rng.permutation(np.flatnonzero(stratum))
-        drawn = order[np.cumsum(sizes[order]) - sizes[order] < budget]
+        drawn = order[np.cumsum(sizes[order]) - sizes[order] < allowance * budget]
         weights[drawn] = sizes[order].sum() / max(sizes[drawn].sum(), 1)
     return weights

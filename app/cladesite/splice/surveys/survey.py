@@ -9,13 +9,19 @@ import numpy as np
 from cladesite.evaluation.folds import assign_folds
 from cladesite.splice.features.batch import Batch, Candidates, pack
 from cladesite.splice.features.composition import count_composition, gc_content
+from cladesite.splice.genes.repeats import Repeats, RepeatTrack
 from cladesite.splice.loading.genome import Genome
+from cladesite.splice.loading.reading_frames import stop_codons
+from cladesite.splice.loading.sampling import spread_sample
+from cladesite.splice.structure.codons import codon_mask
 from cladesite.splice.structure.grammar import Segments
 from cladesite.splice.surveys.pieces import Labels, Piece, contig_labels, cut_genome, sampling_weights
 
 FOLDS = 4
-_BASES_PER_SAMPLE = 400_000
-_MOST_OUTLYING_SITES = 40_000
+_BASES_PER_SAMPLE = _EXCERPT_BASES = 400_000
+_MOST_OUTLYING_SITES = 20_000
+_FULLY_SAMPLED = 24
+"""More organisms share this many's allowance of sequence and sites, so that memory has a bound."""
 
 
 class Sample(NamedTuple):
@@ -32,6 +38,20 @@ class Sample(NamedTuple):
     segments: Segments
     real: Candidates
     """The sites to learn from: the known ones and, in a partly annotated genome, those found since."""
+    repeats: RepeatTrack
+
+
+class Source(NamedTuple):
+    """What training keeps of a genome beside its samples, so that the genome itself can go."""
+
+    bases: int
+    introns: int
+    has_transcripts: bool
+    motifs: dict[str, int]
+    notes: list[str]
+    genetic_code: int
+    excerpts: list[np.ndarray]
+    """A few pieces, which can place it in a tree."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +62,9 @@ class Survey:
     samples: list[Sample]
     outlying: tuple[Batch, Candidates]
     """Known sites outside the samples, each with just its flanks."""
+    source: Source
+    allowance: float
+    """Its part of the usual bounds on sequence and sites."""
 
     @property
     def bases(self) -> float:
@@ -56,11 +79,13 @@ class Survey:
         return gc_content(self.composition)
 
 
-def survey_genome(genome: Genome, stops: np.ndarray, flank: int, seed: int) -> Survey:
-    rng = np.random.default_rng(seed)
+def survey_genome(genome: Genome, genetic_code: int, flank: int, seed: int, organisms: int) -> Survey:
+    """`organisms` is how many are trained together."""
+    rng, allowance = np.random.default_rng(seed), min(_FULLY_SAMPLED / organisms, 1)
+    stops, repeats = codon_mask(stop_codons(genetic_code)), Repeats.of(genome.contigs)
     labels = contig_labels(genome, stops)
     pieces = cut_genome(genome, labels, FOLDS)
-    weights = sampling_weights(pieces, rng)
+    weights = sampling_weights(pieces, allowance, rng)
     drawn = [piece for piece, weight in zip(pieces, weights, strict=True) if weight]
     left_out = [piece for piece, weight in zip(pieces, weights, strict=True) if piece.sites and not weight]
 
@@ -71,13 +96,15 @@ def survey_genome(genome: Genome, stops: np.ndarray, flank: int, seed: int) -> S
         sites, genes, segments = Labels.joined(
             [labels[p.contig].excerpt(p.start, p.stop, at) for p, at in placed]
         )
-        samples.append(Sample(fold, weight, batch, sites, genes, segments, sites))
+        samples.append(Sample(fold, weight, batch, sites, genes, segments, sites, repeats.along(batch.codes)))
     composition = np.sum(
         [sample.weight * count_composition(sample.batch.codes) for sample in samples], axis=0
     )
-    return Survey(
-        genome.organism, stops, composition, samples, _outlying(genome, labels, left_out, flank, rng)
-    )
+    outlying = _outlying(genome, labels, left_out, flank, int(allowance * _MOST_OUTLYING_SITES), rng)
+    known = len(genome.introns), bool(genome.transcripts), genome.motifs, genome.notes
+    excerpts = spread_sample(genome.contigs, _EXCERPT_BASES)
+    source = Source(sum(map(len, genome.contigs)), *known, genetic_code, excerpts)
+    return Survey(genome.organism, stops, composition, samples, outlying, source, allowance)
 
 
 def _dealt(pieces: list[Piece], weights: np.ndarray, seed: int) -> dict[tuple[int, float, int], list[Piece]]:
@@ -93,13 +120,13 @@ def _dealt(pieces: list[Piece], weights: np.ndarray, seed: int) -> dict[tuple[in
 
 
 def _outlying(
-    genome: Genome, labels: list[Labels], pieces: list[Piece], flank: int, rng: np.random.Generator
+    genome: Genome, labels: list[Labels], pieces: list[Piece], flank: int, most: int, rng: np.random.Generator
 ) -> tuple[Batch, Candidates]:
     sites = Candidates.joined(
         [labels[piece.contig].sites_within(piece.start, piece.stop) for piece in pieces]
     )
     contigs = np.repeat([piece.contig for piece in pieces], [piece.sites for piece in pieces] or 0)
-    rows = np.sort(rng.permutation(len(contigs))[:_MOST_OUTLYING_SITES])
+    rows = np.sort(rng.permutation(len(contigs))[:most])
     sites = sites.take(rows)
     starts = np.maximum(sites.boundary - flank, 0)
     places = zip(contigs[rows], starts, sites.boundary + flank, strict=True)

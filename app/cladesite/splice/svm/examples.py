@@ -17,11 +17,18 @@ class SiteExamples:
     organisms: list[str]
     groups: np.ndarray
     """Examples of one organism and group, such as a gene, stay in one fold."""
+    private: np.ndarray | None = None
+    """Marks those that only their own organism learns from, and no clade."""
 
     def take(self, rows: np.ndarray) -> "SiteExamples":
-        return SiteExamples(
-            self.windows[rows], self.labels[rows], self.organism[rows], self.organisms, self.groups[rows]
+        columns = (
+            self.windows[rows],
+            self.labels[rows],
+            self.organism[rows],
+            self.organisms,
+            self.groups[rows],
         )
+        return SiteExamples(*columns, None if self.private is None else self.private[rows])
 
     def without(self, fold: Fold) -> "SiteExamples":
         """Where the groups are folds. An organism keeps a fold that holds all its sites or all its decoys."""

@@ -40,7 +40,8 @@ def fit_site_svms(
             priors[node] = Fit(np.pad(weights, (0, features.dimension - len(weights))), svm.bias, svm.details)
     names = [tree.find(organism) for organism in examples.organisms]
     rows = kept + np.arange(len(examples.labels))
-    tasks = Tasks(features, tree, names, rows, examples.labels, examples.organism, examples.groups)
+    private = None if examples.private is None else np.pad(examples.private, (kept, 0))
+    tasks = Tasks(features, tree, names, rows, examples.labels, examples.organism, examples.groups, private)
     fits = fit_tasks(tasks, settings, seed, priors, threads, progress)
     return _rounded(fits, features, tree, base.step if base else None)
 

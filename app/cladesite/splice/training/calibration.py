@@ -17,6 +17,7 @@ from cladesite.splice.surveys.survey import Sample, Survey
 
 _CLADE_BASES = 250_000
 """How much of each of its organisms a clade is calibrated on."""
+_MOST_IN_A_CLADE = 24
 _TYPICAL_SITE_LINES = np.array([[4.0, 6.0]] * len(KINDS))
 _TYPICAL_SIGNAL_LINES = np.array([[4.5, 10.5]] * len(KINDS))
 _TYPICAL_LEVEL1_LINES = np.array([[0.9, -0.8]] * len(KINDS))
@@ -30,7 +31,7 @@ def judged_samples(node: str, members: list[Survey]) -> list[Sample]:
     if members[0].organism == node:
         return members[0].samples
     chosen = []
-    for survey in members:
+    for survey in members[:: -(-len(members) // _MOST_IN_A_CLADE)]:
         # Each clade starts at another sample, so that together they see more.
         start = len(members) % len(survey.samples)
         rotated = survey.samples[start:] + survey.samples[:start]

@@ -1,22 +1,20 @@
-"""Refusing, before any work, a training that cannot succeed."""
+"""Refusing, before any fitting, a training that cannot succeed."""
 
 from dataclasses import replace
 
-from cladesite.errors import DataError, UsageError, listing, near_names
+from cladesite.errors import UsageError, near_names
 from cladesite.multitask.phylogeny import name_key
 from cladesite.splice.dna import KINDS
-from cladesite.splice.loading.genome import Genome
 from cladesite.splice.loading.reading_frames import stop_codons
 from cladesite.splice.model import SpliceModel
 from cladesite.splice.settings import SpliceSettings
+from cladesite.splice.surveys.survey import Survey
 
 
-def check_training(genomes: list[Genome], settings: SpliceSettings, base: SpliceModel | None) -> None:
-    if not genomes:
+def check_training(surveys: list[Survey], settings: SpliceSettings, base: SpliceModel | None) -> None:
+    if not surveys:
         raise UsageError("Give at least one genome to train on.")
-    if empty := [genome.organism for genome in genomes if not any(map(len, genome.contigs))]:
-        raise DataError(f"There is no sequence for {listing(empty)}.")
-    organisms = {name_key(genome.organism): genome.organism for genome in genomes}
+    organisms = {name_key(survey.organism): survey.organism for survey in surveys}
     for name, code in settings.genetic_codes.items():
         if name_key(name) not in organisms:
             near = near_names(name, organisms.values())
@@ -24,18 +22,18 @@ def check_training(genomes: list[Genome], settings: SpliceSettings, base: Splice
         if stop_codons(code):
             continue
         annotated = any(
-            genome.transcripts for genome in genomes if name_key(genome.organism) == name_key(name)
+            survey.source.has_transcripts for survey in surveys if name_key(survey.organism) == name_key(name)
         )
         if settings.context or settings.coverage == "partial" or not annotated:
             raise UsageError(
                 f"In genetic code {code} no codon always means stop, so genes cannot be found. "
                 "Train the site models alone, with no context, from a complete annotation of genes."
             )
-    unannotated = [genome.organism for genome in genomes if not genome.introns]
+    unannotated = [survey.organism for survey in surveys if not survey.source.introns]
     if not settings.svm.has_clades and (base or unannotated):
         wanted = "add to a stored model" if base else "adapt to an unannotated genome"
         raise UsageError(f"The {settings.svm.method} method has no clades, so it cannot {wanted}.")
-    if not base and len(unannotated) == len(genomes):
+    if not base and len(unannotated) == len(surveys):
         raise UsageError("An unannotated genome needs a start: a base model, or an annotated relative.")
     if base and len(base.level0.svms) < len(KINDS):
         raise UsageError("The base model knows only one kind of site, so no genome can be added to it.")

@@ -7,7 +7,6 @@ import numpy as np
 from cladesite.compiled import threaded_map
 from cladesite.evaluation.folds import CrossFitted
 from cladesite.splice.features.batch import Candidates, find_candidates
-from cladesite.splice.loading.genome import Genome
 from cladesite.splice.stack.level0 import Level0
 from cladesite.splice.surveys.run import Run
 from cladesite.splice.surveys.survey import Sample, Survey
@@ -25,12 +24,12 @@ class Coverage(NamedTuple):
     note: str = ""
 
 
-def judge_coverage(run: Run, genome: Genome, survey: Survey, rough: CrossFitted[Level0]) -> Coverage:
+def judge_coverage(run: Run, survey: Survey, rough: CrossFitted[Level0]) -> Coverage:
     """`rough` took the annotation as complete, which leaves it good enough to find what that lacks."""
     found = "were found by self-training, and not learnt as decoys."
-    if not genome.introns:
+    if not survey.source.introns:
         return Coverage("unannotated", "It has no annotation, so its genes were found by self-training.")
-    if not genome.transcripts:
+    if not survey.source.has_transcripts:
         return Coverage("partial", f"Junctions are always a partial annotation: other genes {found}")
     if run.settings.coverage == "partial":
         return Coverage("partial", f"The annotation was declared partial: other genes {found}")

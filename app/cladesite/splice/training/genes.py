@@ -20,9 +20,8 @@ from cladesite.splice.genes.graph import (
 )
 from cladesite.splice.genes.level1 import TRANSCRIPT_FEATURES, GeneGeneralizers, describe
 from cladesite.splice.genes.paths import best_genes, path_sums
-from cladesite.splice.genes.repeats import Repeats
-from cladesite.splice.genes.spans import covered, summed_at
 from cladesite.splice.genes.weighing import WeighedGraph, Weigher
+from cladesite.splice.spans import covered, summed_at
 from cladesite.splice.stack.generalizer import fit_generalizer
 from cladesite.splice.structure import grammar
 from cladesite.splice.structure.grammar import LANE_FRAME, LANE_STRAND, LANE_TYPE, Segments
@@ -54,35 +53,31 @@ class Labelled(NamedTuple):
 
 
 def fit_gene_generalizers(
-    run: Run, teachers: list[tuple[list[np.ndarray], Survey]], stack: CrossFittedStack, progress: Progress
+    run: Run, teachers: list[Survey], stack: CrossFittedStack, progress: Progress
 ) -> GeneGeneralizers | None:
-    """`teachers` are the contigs and surveys of the completely annotated organisms."""
-    genes = np.array([sum(_genes(sample.segments) for sample in survey.samples) for _, survey in teachers])
+    """`teachers` are the completely annotated organisms."""
+    genes = np.array([sum(_genes(sample.segments) for sample in survey.samples) for survey in teachers])
     if genes.sum() < _FEWEST_GENES:
         return None
     # Gene-rich organisms count for more than others, but not in proportion.
     importance = np.sqrt((genes.mean() + 200) / (genes + 200))
-    share = _MOST_BASES / sum(sample.batch.bases for _, survey in teachers for sample in survey.samples)
+    share = _MOST_BASES / sum(sample.batch.bases for survey in teachers for sample in survey.samples)
     graphs: list[Labelled] = []
-    for done, (contigs, survey) in enumerate(teachers):
+    for done, survey in enumerate(teachers):
         progress(0.7 * done / len(teachers), "Finding held-out genes")
-        graphs += labelled_graphs(run, contigs, survey, stack, importance[done], share)
+        graphs += labelled_graphs(run, survey, stack, importance[done], share)
     progress(0.7, "Fitting the genes' level 1")
     return fitted_to(graphs, run.settings.seed)
 
 
 def labelled_graphs(
     run: Run,
-    contigs: list[np.ndarray],
     survey: Survey,
     stack: CrossFittedStack,
     importance: float,
     share: float,
 ) -> list[Labelled]:
-    repeats = Repeats.of(contigs)
-    weighers = [
-        Weigher(stack.predictor(survey.organism, fold), repeats) for fold in range(len(stack.level0.without))
-    ]
+    weighers = [Weigher(stack.predictor(survey.organism, fold)) for fold in range(len(stack.level0.without))]
 
     def labelled(numbered: tuple[int, Sample]) -> list[Labelled]:
         number, sample = numbered
@@ -91,7 +86,7 @@ def labelled_graphs(
             return []
         batch = _broken(sample.batch, rng) if rng.random() < _BROKEN_SHARE else sample.batch
         weigher = weighers[sample.fold]
-        parts, counts = weigher.parts(batch), BaseCounts.of(batch.codes)
+        parts, counts = weigher.parts(batch, sample.repeats), BaseCounts.of(batch.codes)
         graphs = (weigher.graph(parts, batch, counts, strand) for strand in (PLUS, MINUS))
         weight = importance * sample.weight / survey.least_weight
         return [Labelled(own, *labels(own.graph, sample.segments), weight) for own in graphs]

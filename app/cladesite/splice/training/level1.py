@@ -12,8 +12,8 @@ from cladesite.splice.surveys.run import Run
 from cladesite.splice.surveys.survey import FOLDS
 from cladesite.splice.training.held_out import Rows
 
-_MOST_ROWS = 120_000
-_DECAY, _ANNOTATED = 60.0, 0.93
+_MOST_ROWS = 400_000
+_DECAY, _ANNOTATED = 30.0, 0.93
 _FEW_SITES = 200
 _ALWAYS_KEPT = 0.03
 """A decoy that the pass gives less probability is kept in proportion, and weighs the more."""

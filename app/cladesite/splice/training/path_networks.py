@@ -14,7 +14,7 @@ from cladesite.splice.genes.paths import edge_probabilities, path_sums
 from cladesite.splice.stack.generalizer import Generalizer
 
 _HIDDEN = 32
-_AGREEMENT = 1.5
+_AGREEMENT = 1.0
 """The log weight that a path gains for each annotated edge, and loses for each other."""
 _EPOCHS = 12
 _LEARNING_RATE = 0.01

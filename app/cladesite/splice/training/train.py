@@ -3,16 +3,16 @@
 from dataclasses import asdict, replace
 from typing import NamedTuple
 
+from cladesite.errors import DataError
 from cladesite.multitask.phylogeny import Phylogeny
 from cladesite.progress import Progress, portion, silent
-from cladesite.splice.loading.genome import Genome
-from cladesite.splice.loading.reading_frames import stop_codons
+from cladesite.splice.loading.genome import Genomes
 from cladesite.splice.loading.sampling import spread_sample
 from cladesite.splice.model import SpliceModel
+from cladesite.splice.scanning.genetic_code import detect_genetic_code
 from cladesite.splice.scanning.node_choice import choose_node
 from cladesite.splice.settings import SpliceSettings
 from cladesite.splice.stack.site_models import flank_of, site_kernels
-from cladesite.splice.structure.codons import codon_mask
 from cladesite.splice.surveys.run import Fitting, Run
 from cladesite.splice.surveys.survey import Survey, survey_genome
 from cladesite.splice.training.checks import check_training, matched_to_base
@@ -24,6 +24,8 @@ from cladesite.splice.training.report import describe_members, overall_metrics, 
 from cladesite.splice.training.self_training import self_train
 from cladesite.splice.training.stack import CrossFittedStack, fit_stack
 
+_READING = 0.1  # of the work
+
 
 class Trained(NamedTuple):
     run: Run
@@ -33,7 +35,7 @@ class Trained(NamedTuple):
 
 
 def train_splice(
-    genomes: list[Genome],
+    genomes: Genomes,
     tree: Phylogeny | None = None,
     settings: SpliceSettings | None = None,
     base: SpliceModel | None = None,
@@ -50,8 +52,7 @@ def train_splice(
     )
     gene_generalizers = inherited
     if share < 1:
-        contigs = {run.tree.find(genome.organism): genome.contigs for genome in genomes}
-        teachers = [(contigs[own.organism], own) for own in surveys if stack.reports[own.organism].complete]
+        teachers = [own for own in surveys if stack.reports[own.organism].complete]
         gene_generalizers = fit_gene_generalizers(run, teachers, stack, portion(progress, share, 1))
     generalizer = stack.generalizers.final if stack.generalizers else None
     level0 = stack.level0.final if generalizer else stack.level0.final.without_context()
@@ -64,7 +65,7 @@ def train_splice(
 
 
 def cross_fit(
-    genomes: list[Genome],
+    genomes: Genomes,
     tree: Phylogeny | None = None,
     settings: SpliceSettings | None = None,
     base: SpliceModel | None = None,
@@ -75,30 +76,29 @@ def cross_fit(
 ) -> Trained:
     """All of training, with the models of each fold kept. The folds depend on the seed, not the method."""
     settings, notes = matched_to_base(settings or SpliceSettings(), base)
-    check_training(genomes, settings, base)
-    contigs = {genome.organism: genome.contigs for genome in genomes}
+    surveys = _surveys(genomes, settings, base, portion(progress, 0, _READING))
+    check_training(surveys, settings, base)
+    excerpts = {survey.organism: survey.source.excerpts for survey in surveys}
 
     def best_fit(model: SpliceModel, organism: str) -> str:
-        return choose_node(model, spread_sample(contigs[organism]), as_parent=True)
+        return choose_node(model, excerpts[organism], as_parent=True)
 
-    tree, placed = place_organisms([genome.organism for genome in genomes], tree, base, parent, best_fit)
+    tree, placed = place_organisms([survey.organism for survey in surveys], tree, base, parent, best_fit)
     # In the tree's order, so that the order of the inputs leaves no trace.
-    named = {tree.find(genome.organism): genome for genome in genomes}
-    genomes = [replace(named[node], organism=node) for node in tree.parent if node in named]
+    named = {tree.find(survey.organism): survey for survey in surveys}
+    surveys = [replace(named[node], organism=node) for node in tree.parent if node in named]
     # An organism's old model would flatter its held-out scores, and so bend its calibration.
     run = Run(tree, settings, base and base.forgetting(named), threads)
 
-    progress(0, "Cutting the genomes into folds")
-    surveys = [_survey(run, genome) for genome in genomes]
-    annotated = [survey for survey, genome in zip(surveys, genomes, strict=True) if genome.introns]
+    annotated = [survey for survey in surveys if survey.source.introns]
     rough = run.base_fits
     if annotated or not rough:
-        rough = fit_level0(Fitting(run.roughly(), annotated, rough, None), portion(progress, 0.03, 0.2))
+        rough = fit_level0(Fitting(run.roughly(), annotated, rough, None), portion(progress, _READING, 0.2))
 
     progress(0.2, "Looking for unannotated genes")
-    coverages = [judge_coverage(run, *pair, rough) for pair in zip(genomes, surveys, strict=True)]
+    coverages = [judge_coverage(run, survey, rough) for survey in surveys]
     complete = [
-        genome.organism for genome, own in zip(genomes, coverages, strict=True) if own.kind == "complete"
+        survey.organism for survey, own in zip(surveys, coverages, strict=True) if own.kind == "complete"
     ]
     lacking = [survey for survey in surveys if survey.organism not in complete]
     resumed = 0.25 + 0.4 * len(lacking) / len(surveys)
@@ -111,19 +111,35 @@ def cross_fit(
     fits = fit_level0(Fitting(run, surveys, run.base_fits, rough), portion(progress, resumed, 0.8), for_genes)
     stack = fit_stack(run, surveys, complete, fits, portion(progress, 0.8, 1))
 
-    for genome, coverage in zip(genomes, coverages, strict=True):
-        notes += [f"{genome.organism}: {note}" for note in [*genome.notes, coverage.note] if note]
-        stack.reports[genome.organism].details.update(
+    for survey, coverage in zip(surveys, coverages, strict=True):
+        source = survey.source
+        notes += [f"{survey.organism}: {note}" for note in [*source.notes, coverage.note] if note]
+        stack.reports[survey.organism].details.update(
             coverage=coverage.kind,
-            bases=sum(map(len, genome.contigs)),
-            introns=len(genome.introns),
-            motifs=genome.motifs,
-            genetic_code=settings.genetic_code(genome.organism),
+            bases=source.bases,
+            introns=source.introns,
+            motifs=source.motifs,
+            genetic_code=source.genetic_code,
         )
     notes += [*placed, *dict.fromkeys(note for svms in fits.final.svms.values() for note in svms.notes)]
     return Trained(run, surveys, stack, notes)
 
 
-def _survey(run: Run, genome: Genome) -> Survey:
-    stops = codon_mask(stop_codons(run.settings.genetic_code(genome.organism)))
-    return survey_genome(genome, stops, flank_of(site_kernels(run)), run.settings.seed)
+def _surveys(
+    genomes: Genomes, settings: SpliceSettings, base: SpliceModel | None, progress: Progress
+) -> list[Survey]:
+    flank = flank_of(site_kernels(settings.svm, base.level0.svms if base else {}))
+    surveys: list[Survey] = []
+    for genome in genomes:
+        progress(len(surveys) / len(genomes), f"Cutting {genome.organism} into folds")
+        if not any(map(len, genome.contigs)):
+            raise DataError(f"There is no sequence for {genome.organism}.")
+        code = settings.genetic_code(genome.organism)
+        if base and code is None and not genome.transcripts:
+            code, notes = detect_genetic_code(
+                base, next(iter(base.level0.nodes)), spread_sample(genome.contigs)
+            )
+            genome = replace(genome, notes=genome.notes + notes)
+        surveys.append(survey_genome(genome, code or 1, flank, settings.seed, len(genomes)))
+        del genome  # Before the next is read.
+    return surveys

@@ -5,11 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from cladesite.compiled import count_below, kernel
-from cladesite.splice.dna import DONOR, MINUS, PLUS, A, G, T
+from cladesite.splice.dna import ACCEPTOR, DONOR, MINUS, PLUS, A, G, T
 from cladesite.splice.features.batch import Batch, Candidates
-from cladesite.splice.geometry import intron_to_the_right
+from cladesite.splice.geometry import intron_to_the_right, split_site_key
 from cladesite.splice.variants import EVENTS, MEASURES
-from cladesite.splice.variants.probabilities import NEAR, strengthened, weakened
+from cladesite.splice.variants.probabilities import (
+    BEFORE_AN_ACCEPTOR,
+    EARLIER_AG,
+    NEAR,
+    strengthened,
+    weakened,
+)
 from cladesite.splice.variants.real_sites import RealSites, real_sites_between
 from cladesite.splice.variants.windows import Changes
 
@@ -115,7 +121,7 @@ def largest_changes(
         low, high = max(start - around, changes.low[row]), min(stop + around, changes.high[row])
         keys, probabilities = real_sites_between(real_sites, gene, low, high)
         for i in range(len(keys)):
-            cut, strand, kind = keys[i] // 4, keys[i] // 2 % 2, keys[i] % 2
+            cut, strand, kind = split_site_key(keys[i])
             if start - NEAR <= cut <= stop + NEAR:
                 nearby[strand, kind] = max(nearby[strand, kind], probabilities[i])
             if start - reach <= cut <= stop + reach:
@@ -169,6 +175,12 @@ def _keep_largest(
         else:
             was_real = max(real[from_left, strand, kind], real[from_right, strand, kind])
             before, after = strengthened(other, own, was_real, nearby[strand, kind], factors[kind])
+            if kind == ACCEPTOR and other == 0:
+                nearest = cut + sizes[0] - sizes[1] + 1 if strand == PLUS else cut - BEFORE_AN_ACCEPTOR
+                follows = 0.0
+                for place in range(max(nearest, 0), min(nearest + BEFORE_AN_ACCEPTOR, len(real))):
+                    follows = max(follows, real[place, strand, kind])
+                after = max(after, strengthened(other, own, was_real, follows, factors[EARLIER_AG])[1])
         event = 2 * (kind == DONOR) + (side == _REFERENCE)
         if abs(after - before) > values[strand, DS, event]:
             # A site among inserted bases is reported at the base before them.

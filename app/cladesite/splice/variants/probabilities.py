@@ -3,19 +3,25 @@
 import numpy as np
 
 from cladesite.compiled import kernel
+from cladesite.splice.dna import ACCEPTOR, KINDS
 from cladesite.splice.variants.real_sites import ANNOTATED
 
 NEAR = 50
 """Within this many bases of a real site, another of its kind can take its place."""
-RATE_NEAR_A_REAL_SITE = 0.05
+RATE_NEAR_A_REAL_SITE = 0.02
 """The prior for such a site, in place of the share of real sites among all of the genome's candidates."""
+BEFORE_AN_ACCEPTOR, RATE_BEFORE_AN_ACCEPTOR = 22, 0.3
+"""The first AG after the branch point is usually used, so introns have few in their last bases."""
+EARLIER_AG = len(KINDS)
+"""The place of such an AG's factor, after those of the kinds."""
 _ODDS_IN_USE = ANNOTATED / (1 - ANNOTATED)
 
 
 def odds_factors(base_rates: tuple[float, float]) -> np.ndarray:
-    """How many times the odds of a donor, and of an acceptor, rise near a real one."""
-    rates = np.clip(base_rates, 1e-9, RATE_NEAR_A_REAL_SITE)
-    return RATE_NEAR_A_REAL_SITE / (1 - RATE_NEAR_A_REAL_SITE) * (1 - rates) / rates
+    """How many times the odds rise for a donor or acceptor near a real one, and for an AG just before one."""
+    priors = np.array([RATE_NEAR_A_REAL_SITE, RATE_NEAR_A_REAL_SITE, RATE_BEFORE_AN_ACCEPTOR])
+    rates = np.clip([*base_rates, base_rates[ACCEPTOR]], 1e-9, priors)
+    return priors / (1 - priors) * (1 - rates) / rates
 
 
 @kernel

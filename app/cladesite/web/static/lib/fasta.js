@@ -1,5 +1,7 @@
 // Pasted or dropped text as the sequences of a request. The server checks the letters.
 
+const NOT_FASTA = /^(LOCUS|ID) {3}|\0/m; // GenBank, EMBL and 2bit, which the server reads.
+
 /** Text with no title is one sequence; GenBank's line numbers are dropped from it. */
 export function parseSequences(text) {
   const [untitled, ...parts] = text.replace(/^[;#].*/gm, "").split(/>[ \t]*(\S*).*/);
@@ -22,7 +24,7 @@ export async function readText(file, limit) {
   try {
     while (text.length <= limit) {
       const { done, value } = await reader.read();
-      if (done) return text;
+      if (done) return NOT_FASTA.test(text) ? null : text;
       text += value;
     }
     await reader.cancel();

@@ -7,11 +7,11 @@ import { spaced } from "../lib/format.js";
 import { uploadShown } from "../lib/uploads.js";
 import { preview } from "./preview.js";
 
-const FASTA = /\.(fa|fasta|fna|fas|fsa)(\.\w+)?$/i;
+const FASTA = /\.(fa|fasta|fna|fas|fsa|2bit)(\.\w+)?$/i;
 const TREE = /\.(nwk|newick|nw|tre|tree|treefile|phy)(\.\w+)?$/i;
 const STANDARD_CODE = 1;
 
-const stem = (file) => file.name.replace(FASTA, "").replace(/\.(gff3?|gtf)(\.\w+)?$/i, "");
+const stem = (file) => file.name.replace(FASTA, "").replace(/\.(gff3?|gtf|gbff|gb[kf]?|genbank|embl)(\.\w+)?$/i, "");
 
 export function genomeList({ onChange, onTree }) {
   const [list, status] = [h("div.stack"), h("div")];
@@ -81,7 +81,7 @@ export function genomeList({ onChange, onTree }) {
     },
   );
   const help = hint(
-    "A FASTA for each organism, with GFF3, GTF, BED12 or STAR junctions. Files may be compressed.",
+    "A FASTA for each organism, with GFF3, GTF, BED12 or STAR junctions; or a GenBank or EMBL file. Files may be compressed.",
   );
   return {
     node: h("div.stack", zone, help, status, list),
