@@ -113,9 +113,9 @@ def slow_changes(scanner, letters, position, ref, alt, real):
                 near = max(real.get((strand, kind, at), 0) for at in around)
                 moved = cut if strand else cut + len(other) - len(own)
                 onward = (moved + (-step if strand else step) for step in range(1, 23))
-                follows = max(real.get((strand, kind, at), 0) for at in onward) * (kind == 1 and not rival)
+                follows = max(real.get((strand, kind, at), 0) for at in onward)
                 rises = []
-                for chance, prior in ((near, 0.02), (follows, 0.3)):
+                for chance, prior in [(near, 0.02), (follows, 0.3)][: 1 + (kind == 1 and not rival)]:
                     factor = max(1, (1 / scanner.base_rate[kind] - 1) * prior / (1 - prior))
                     low, high = (
                         chance * probability(factor * o) + (1 - chance) * probability(o)

@@ -131,7 +131,20 @@ def largest_changes(
         first, middle, last = sites.edges[2 * row], sites.edges[2 * row + 1], sites.edges[2 * row + 2]
         for i in range(first, last):
             odds[int(i >= middle), sites.cut[i], sites.strand[i], sites.kind[i]] = np.exp(sites.log_odds[i])
-        _keep_largest(odds, real, nearby, factors, sites, row, sizes, slide, reach, values[pair])
+        _keep_largest(
+            odds,
+            real,
+            (keys, probabilities),
+            start,
+            nearby,
+            factors,
+            sites,
+            row,
+            sizes,
+            slide,
+            reach,
+            values[pair],
+        )
         values[pair, :, DP] += start
         for i in range(first, last):
             odds[int(i >= middle), sites.cut[i], sites.strand[i], sites.kind[i]] = 0
@@ -145,6 +158,8 @@ def largest_changes(
 def _keep_largest(
     odds: np.ndarray,
     real: np.ndarray,
+    listed: tuple[np.ndarray, np.ndarray],
+    start: int,
     nearby: np.ndarray,
     factors: np.ndarray,
     sites: WindowSites,
@@ -176,10 +191,8 @@ def _keep_largest(
             was_real = max(real[from_left, strand, kind], real[from_right, strand, kind])
             before, after = strengthened(other, own, was_real, nearby[strand, kind], factors[kind])
             if kind == ACCEPTOR and other == 0:
-                nearest = cut + sizes[0] - sizes[1] + 1 if strand == PLUS else cut - BEFORE_AN_ACCEPTOR
-                follows = 0.0
-                for place in range(max(nearest, 0), min(nearest + BEFORE_AN_ACCEPTOR, len(real))):
-                    follows = max(follows, real[place, strand, kind])
+                place = cut + sizes[0] - sizes[1] if strand == PLUS else cut
+                follows = _real_acceptor_after(listed, start + place - reach, strand)
                 after = max(after, strengthened(other, own, was_real, follows, factors[EARLIER_AG])[1])
         event = 2 * (kind == DONOR) + (side == _REFERENCE)
         if abs(after - before) > values[strand, DS, event]:
@@ -187,3 +200,16 @@ def _keep_largest(
             offset = exon_base + sizes[0] - size if exon_base >= size else min(exon_base, sizes[0] - 1)
             values[strand, DS, event], values[strand, DP, event] = abs(after - before), offset
             values[strand, BEFORE, event], values[strand, AFTER, event] = before, after
+
+
+@kernel
+def _real_acceptor_after(listed: tuple[np.ndarray, np.ndarray], cut: int, strand: int) -> float:
+    """The highest probability among the listed acceptors that lie just downstream of a cut."""
+    keys, probabilities = listed
+    highest = 0.0
+    for i in range(len(keys)):
+        place, own_strand, kind = split_site_key(keys[i])
+        distance = place - cut if strand == PLUS else cut - place
+        if own_strand == strand and kind == ACCEPTOR and 0 < distance <= BEFORE_AN_ACCEPTOR:
+            highest = max(highest, probabilities[i])
+    return highest
