@@ -104,9 +104,9 @@ def deeploc_rows(esm: EsmSize | None, folds: int) -> Iterator[tuple[object, ...]
 
 
 def starter_rows() -> Iterator[tuple[object, ...]]:
-    for name, test in (("yeast-genes", kdd_test()), ("proteins", deeploc_test())):
-        stored = from_bytes((STARTERS / f"{name}{SUFFIX}").read_bytes(), name)
-        yield tested(f"The starter `{name}`", LocalizationModel.from_stored(stored), test)
+    """`proteins` has seen DeepLoc's test set, and is measured by `protein_locations`."""
+    stored = from_bytes((STARTERS / f"yeast-genes{SUFFIX}").read_bytes(), "yeast-genes")
+    yield tested("The starter `yeast-genes`", LocalizationModel.from_stored(stored), kdd_test())
 
 
 def against_peer(name: str, sources: Sources, folds: int) -> tuple[object, ...]:

@@ -106,7 +106,9 @@ def rest(deployment: Deployment) -> Rows:
 def proteome(deployment: Deployment) -> Rows:
     command(deployment, "localize", YEAST_PROTEOME)
     count = len(read_protein_table(YEAST_PROTEOME))
-    yield f"`localize`, a FASTA of {count:,} proteins", command(deployment, "localize", YEAST_PROTEOME)
+    for threads in (1, 2):
+        taken = command(deployment, "localize", YEAST_PROTEOME, "--organism", "yeast", "--threads", threads)
+        yield f"`localize --threads {threads}`, a FASTA of {count:,} proteins", taken
 
 
 def peer(deployment: Deployment) -> Rows:

@@ -75,6 +75,7 @@ def test_the_command_and_the_endpoint_agree(api, cli, stored, tmp_path):
         "uncertain",
         "unknown_values",
         "reasons",
+        *("doubt", "peptide", "cleavage", "membrane", "training_label"),
     ]
     assert {name: float(row[name]) for name in classes} == result["probabilities"]
     assert (row["id"], row["unknown_values"]) == ("'=G1", "motifs=novel")

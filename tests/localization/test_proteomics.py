@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from cladesite.localization.model import LocalizationModel
 from cladesite.localization.requests import to_record
 
 SHAPES = np.array([[6, 3, 1, 1], [3, 6, 1, 1], [1, 2, 4, 4]])
@@ -74,3 +75,32 @@ def test_rows_with_one_id_stay_apart_only_when_their_measurements_differ(load):
     ]  # fmt: skip
     assert "separate records: 1 (2-Mar)" in dataset.notes[-1]
     assert [record.sequence for record in load(">A a\nMK\n>A a\nMV\n", "header").records] == ["MK", "MV"]
+
+
+def test_a_profile_like_no_compartments_is_uncertain_however_sure_the_classifier(load, train):
+    model = train(load(experiment(), "place"), parameters_only=True)
+    reloaded = LocalizationModel.from_stored(model.to_stored())
+    answers = reloaded.predict([profile(0.55, 0.27, 0.09, 0.09), profile(0.8, 0.02, 0.16, 0.02)])
+    assert answers.probabilities[:, 0].min() > 0.9
+    assert answers.doubts == ["", "unlike the training records"]
+    assert answers.unknown_values == {}
+    assert model.predict(load(experiment(300), "place").records[90:]).uncertain.mean() < 0.15
+
+
+def test_training_says_which_columns_carry_the_model(load, train):
+    noise = np.random.default_rng(1).normal(size=90).round(3)
+    model = train(load(experiment(noise=noise), "place"))
+    *carrying, last = model.metrics["column_weights"]
+    assert (len(carrying) >= 3, set(carrying) <= set(FRACTIONS), last) == (True, True, "noise")
+    assert any("carry the model" in note and carrying[0] in note for note in model.notes)
+
+
+@pytest.mark.parametrize("ids", [[f"P{n}" for n in range(90)], range(90)])
+def test_rows_that_training_saw_get_their_known_label(load, train, ids):
+    places = ["abc"[n % 3] for n in range(87)] + ["unknown"] * 3
+    dataset = load(experiment(**{"Protein IDs": ids}, place=places), "place", id="Protein IDs")
+    model = LocalizationModel.from_stored(train(dataset).to_stored())
+    stranger = to_record(2, "1", dict.fromkeys(FRACTIONS, 0.25))
+    answers = model.predict([*dataset.records[85:89], stranger])
+    assert answers.training_labels == [["b"], ["c"], [], [], []]
+    assert train(dataset, parameters_only=True).predict([stranger]).training_labels is None

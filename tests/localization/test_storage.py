@@ -19,6 +19,7 @@ from cladesite.stacking.scaling import Scaler
 from cladesite.stacking.storage import KINDS
 
 RELEASED = Path(__file__).parents[1] / "registry/format_1"
+STARTER = Path(__file__).parents[2] / "models/proteins.cladesite"
 
 
 @pytest.fixture(scope="module")
@@ -27,11 +28,19 @@ def stored_models(genes, train):
     twins = [replace(each, id=f"{each.id}b", sequence=each.sequence + "K") for each in genes.records[:15]]
     few = replace(genes, records=genes.records[:60] + twins)
     annotated = replace(few, edges=[], records=[replace(record, sequence="") for record in few.records])
+    random = np.random.default_rng(0)
+    measured = [
+        replace(each, attributes={name: [str(random.normal())] for name in "xyz"}) for each in few.records
+    ]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(perceptron, "LEAST_STEPS", 5)
         patch.setattr(trees, "TREES", 3)
-        every_learner = train(annotated, learners=get_args(LearnerName), generalizers=[["vote", "convex"]])
-    return [model.to_stored() for model in (every_learner, train(few, multi_label=True))]
+        every_learner = train(
+            annotated, learners=get_args(LearnerName), generalizers=[["vote", "convex", "perceptron"]]
+        )
+        profiles = train(replace(annotated, records=measured, attributes=[*"xyz"]), parameters_only=True)
+    trained = [model.to_stored() for model in (every_learner, train(few, multi_label=True), profiles)]
+    return [*trained, from_bytes(STARTER.read_bytes(), "proteins")]
 
 
 def mutations(name, array):
@@ -42,12 +51,11 @@ def mutations(name, array):
 
     yield array[None]
     yield array.astype(complex)
-    # Nothing else says how many attributes there are, and fewer of them harm no kernel.
-    if array.ndim and not name.endswith("attribute_starts"):
+    if array.ndim:
         yield from (array.take(np.arange(size // 2), axis) for axis, size in enumerate(array.shape))
     if array.dtype.kind == "f":
         yield from map(with_first, (np.nan, np.inf, -np.inf))
-    if array.dtype.kind == "i":
+    if array.dtype.kind == "i" and array.itemsize > 1:
         yield from map(with_first, (-2, np.iinfo(array.dtype).max))
         yield array + 0.5
     if name.endswith("/steps"):
@@ -57,10 +65,14 @@ def mutations(name, array):
 def test_every_array_is_checked_as_a_model_loads(stored_models):
     assert all(any(repr(kind) in str(each.structure) for each in stored_models) for kind in KINDS)
     assert {"homologues/sequences", "interactions/targets"} <= set(stored_models[1].arrays)
+    assert "familiarity/limit" in stored_models[2].arrays
     accepted = []
     for stored in stored_models:
         LocalizationModel.from_stored(stored)
+        is_starter = "thresholds" in stored.arrays  # It loads slowly, so only its own kinds are tried.
         for name, array in stored.arrays.items():
+            if is_starter and name.startswith(("stack", "sequence", "peptides/cutters", "peptides/membrane")):
+                continue
             for number, mutated in enumerate(mutations(name, array)):
                 try:
                     LocalizationModel.from_stored(replace(stored, arrays=stored.arrays | {name: mutated}))

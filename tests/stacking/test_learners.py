@@ -105,20 +105,17 @@ def test_kernel_ridge_matches_scikit_learn(blobs):
     )
 
 
-def test_the_perceptrons_gradient_is_that_of_its_loss(blobs, monkeypatch):
-    monkeypatch.setattr(perceptron, "INPUT_DROPOUT", 0)
-    monkeypatch.setattr(perceptron, "HIDDEN_DROPOUT", 0)
-    monkeypatch.setattr(perceptron, "HIDDEN_UNITS", 3)
+@pytest.mark.parametrize("kind", [perceptron.Perceptron, perceptron.MarginalPerceptron])
+def test_the_perceptrons_gradient_is_that_of_its_loss(blobs, kind):
     examples, random = blobs(20), np.random.default_rng(0)
-    layers = vars(perceptron._initial(examples, random))
-    gradients = perceptron._gradients(perceptron.Perceptron(**layers), examples, random)
+    layers = vars(kind(*perceptron._initial(examples, 3, random)))
+    gradients = perceptron._gradients(kind(**layers), examples, perceptron.Design(3, 0, 0), random)
     for (name, values), gradient in zip(layers.items(), gradients, strict=True):
 
         def loss(flat, name=name, shape=values.shape):
-            network = perceptron.Perceptron(**layers | {name: flat.reshape(shape)})
-            return (
-                -(examples.targets * np.log(network.predict(examples.features.astype(float)))).sum(1).mean()
-            )
+            chances = kind(**layers | {name: flat.reshape(shape)}).predict(examples.features.astype(float))
+            absent = (1 - examples.targets) * np.log(1 - chances) * (kind is perceptron.MarginalPerceptron)
+            return -(examples.targets * np.log(chances) + absent).sum(1).mean()
 
         assert gradient.ravel() == pytest.approx(approx_fprime(values.ravel().astype(float), loss), abs=1e-5)
 

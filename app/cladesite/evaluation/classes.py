@@ -12,6 +12,7 @@ from cladesite.evaluation.intervals import Interval
 from cladesite.evaluation.ranking import reliability_curve
 
 CALL_THRESHOLD = 0.5
+Thresholds = float | np.ndarray
 _Z = 1.959964
 
 
@@ -19,10 +20,32 @@ def hits(targets: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     return targets[np.arange(len(targets)), probabilities.argmax(1)]
 
 
-def calls(probabilities: np.ndarray, multi_label: bool) -> np.ndarray:
-    """The likeliest class and, where several may be true, every class more likely than not."""
+def calls(
+    probabilities: np.ndarray, multi_label: bool, thresholds: Thresholds = CALL_THRESHOLD
+) -> np.ndarray:
+    """The likeliest class and, where several may be true, every class that reaches its threshold."""
     likeliest = np.arange(probabilities.shape[1]) == probabilities.argmax(1)[:, None]
-    return likeliest | (multi_label & (probabilities >= CALL_THRESHOLD))
+    return likeliest | (multi_label & (probabilities >= thresholds))
+
+
+def f1_scores(targets: np.ndarray, called: np.ndarray) -> tuple[float, np.ndarray]:
+    """Of all calls together, which is the micro F1, and of each class."""
+    right, sizes = (called & targets).sum(0), called.sum(0) + targets.sum(0)
+    return 2 * right.sum() / sizes.sum(), 2 * right / np.maximum(sizes, 1)
+
+
+def f1_thresholds(targets: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """For each class, the calibrated probability from which a call raises the sum of micro and macro F1.
+
+    A call raises an F1 if its probability is over half of that F1, and a small class's by more.
+    """
+    thresholds = np.full(targets.shape[1], CALL_THRESHOLD)
+    for _ in range(10):
+        called = calls(probabilities, True, thresholds)
+        (micro, each), sizes = f1_scores(targets, called), called.sum(0) + targets.sum(0)
+        own_weight = sizes.sum() / (sizes.sum() + len(sizes) * sizes)
+        thresholds = (own_weight * each + (1 - own_weight) * micro) / 2
+    return thresholds
 
 
 def share_interval(right: np.ndarray) -> Interval:
@@ -49,11 +72,16 @@ def confusion_matrix(targets: np.ndarray, probabilities: np.ndarray) -> np.ndarr
     return counts
 
 
-def summarise(targets: np.ndarray, probabilities: np.ndarray, multi_label: bool = False) -> dict[str, Any]:
+def summarise(
+    targets: np.ndarray,
+    probabilities: np.ndarray,
+    multi_label: bool = False,
+    thresholds: Thresholds = CALL_THRESHOLD,
+) -> dict[str, Any]:
     """JSON-ready figures. The calibration curve is that of the likeliest class."""
     if not len(targets):
         return {"records": 0}
-    right, called = hits(targets, probabilities), calls(probabilities, multi_label)
+    right, called = hits(targets, probabilities), calls(probabilities, multi_label, thresholds)
     accuracy = share_interval(right)
     curve = reliability_curve(right, probabilities.max(1))
     gaps = np.abs(np.subtract(curve["predicted"], curve["observed"]))
@@ -65,7 +93,8 @@ def summarise(targets: np.ndarray, probabilities: np.ndarray, multi_label: bool 
         "mcc": class_correlations(targets, called),
     }
     if multi_label:
-        summary["micro_f1"] = 2 * (called & targets).sum() / (called.sum() + targets.sum())
+        summary["micro_f1"], each = f1_scores(targets, called)
+        summary["macro_f1"] = each[targets.any(0)].sum() / max(targets.any(0).sum(), 1)
         summary["exact_sets"] = (called == targets).all(1).mean()
     return {
         "records": len(targets),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cladesite.errors import listing
 from cladesite.formats.edges import Edges
 from cladesite.formats.proteins import faults_notes
+from cladesite.localization.organisms import ANY_EUKARYOTE, Organism
 
 Remarks = defaultdict[int, list[str]]
 """The values that a model did not know, by the place of their record."""
@@ -36,6 +37,7 @@ class Record:
     """A partner or homologue to withhold, to see how much it matters to the answer."""
     sequence_fault: str = ""
     """Why the sequence that was given is not used."""
+    organism: Organism = ANY_EUKARYOTE
 
     def without(self, column: str) -> "Record":
         return replace(

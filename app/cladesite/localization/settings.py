@@ -1,4 +1,4 @@
-"""What to train. Light to import."""
+"""What to read, and what to train. Light to import."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import BeforeValidator, Field
 
 from cladesite.errors import UsageError
-from cladesite.options import CommaSeparated, Option, Seed, Word, as_list
+from cladesite.options import CommaSeparated, InputFile, Option, Repeatable, Seed, Word, as_list
 from cladesite.stacking.plan import (
     ROW_KEEPING_LEARNERS,
     TABLE_LEARNERS,
@@ -21,6 +21,8 @@ from cladesite.stacking.plan import (
 )
 
 ATTRIBUTES, INTERACTIONS, SEQUENCE, EMBEDDING = "attributes", "interactions", "sequence", "embedding"
+TERMINUS, FAMILIES = "N-terminus", "families"
+"""The views that only the `proteins` starter has."""
 Recipe = Literal["auto", "carroll-cha"]
 EsmSize = Literal["8M", "35M", "150M", "650M"]
 
@@ -40,12 +42,37 @@ _PLANS = {
 }
 
 
+RecordsFile = Annotated[InputFile, Option("A table, or a protein FASTA.", "RECORDS", positional=True)]
+Words = Annotated[Sequence[Word], CommaSeparated]
+Label = Annotated[
+    Sequence[Word], Repeatable, Option("A name, a number or 'last'; several for T/F columns.", "COLUMN")
+]
+
+
+@dataclass(frozen=True)
+class Sources:
+    """The files about some genes, and what the user said of the table's columns."""
+
+    records: RecordsFile
+    label: Label = ()
+    id: Annotated[Word | None, Option("The column that names each record.", "COLUMN")] = None
+    columns: Annotated[Words, Option("Names for a table with no header.", "A,B,...")] = ()
+    features: Annotated[Words, Option("Learn from exactly these columns.", "A,B,...")] = ()
+    ignore: Annotated[Words, Option("Do not learn from these columns.", "A,B,...")] = ()
+    unlabelled: Annotated[Sequence[Word], Repeatable, Option("A label that means none.", "WORD")] = ()
+    group: Annotated[Word | None, Option("Keep each of its values within one fold.", "COLUMN")] = None
+    label_map: Annotated[InputFile | None, Option("Two columns: a label, and its class.")] = None
+    interactions: Annotated[Sequence[InputFile], Repeatable, Option("An edge list.")] = ()
+    sequences: Annotated[InputFile | None, Option("Proteins, joined by id or gene name.", "FASTA")] = None
+    key: Annotated[InputFile | None, Option("The answers: a table of ids and locations.")] = None
+
+
 @dataclass(frozen=True)
 class LocalizationSettings:
     """An option left empty follows the recipe."""
 
     recipe: Annotated[Recipe, Option("The choice of learners and generalizers to start from.")] = "auto"
-    classes: Annotated[Sequence[Word], CommaSeparated, Option("Learn only these locations.", "A,B,...")] = ()
+    classes: Annotated[Words, Option("Learn only these locations.", "A,B,...")] = ()
     multi_label: Annotated[bool, Option("A protein may have several locations.")] = False
     learners: Annotated[
         Sequence[LearnerName],

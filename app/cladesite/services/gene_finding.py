@@ -104,7 +104,7 @@ class Annotate(GeneOptions, OutputTask):
 
         table = b""
         if locations or report:
-            table, remarks = self._localize(genes, models, portion(progress, found, 1))
+            table, remarks = self._localize(genes, served, models, portion(progress, found, 1))
             notes += remarks
         if self.save_as and not genes.adapted:
             notes.append(f"As nothing was learnt, {self.save_as} is a copy of {served.version}.")
@@ -126,10 +126,11 @@ class Annotate(GeneOptions, OutputTask):
         return outcome
 
     def _localize(
-        self, genes: AnnotatedGenome, models: Models, progress: Progress
+        self, genes: AnnotatedGenome, served: Served, models: Models, progress: Progress
     ) -> tuple[bytes, list[str]]:
         """By the very task that `localize` runs, so that the two tables cannot differ."""
         from cladesite.services.localization_serving import Localize
+        from cladesite.services.localization_starters import trusted_organism
 
         if not genes.genes:
             return b"id\tlocalization\tprobability\n", []
@@ -138,7 +139,9 @@ class Annotate(GeneOptions, OutputTask):
             fasta = Path(folder, "proteins.fa")
             with fasta.open("wb") as stream:
                 genes.write_proteins(stream)
-            outcome = Localize.model_validate({"records": fasta}).write(table, models, progress)
+            organism = trusted_organism(self.organism or "", served.scanner.node)
+            task = Localize.model_validate({"records": fasta, "organism": organism, "threads": self.threads})
+            outcome = task.write(table, models, progress)
         return table.getvalue(), outcome.notes
 
     def _model_file(self, genes: AnnotatedGenome, models: Models) -> bytes:

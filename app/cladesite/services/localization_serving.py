@@ -9,15 +9,16 @@ from pydantic import BeforeValidator, Field, with_config
 from typing_extensions import TypedDict
 
 from cladesite.errors import DataError, LimitError, UsageError, listing
-from cladesite.options import InputFile, Option, Options
+from cladesite.options import Option, Options, Threads, examples
 from cladesite.progress import Progress
 from cladesite.services.localization_starters import (
     GENE_STARTER,
     SEQUENCE_STARTER,
     answer_records,
     fitting_starters,
+    organism_notes,
 )
-from cladesite.services.localization_training import Against, LabelledFiles, RecordFiles, with_examples
+from cladesite.services.localization_training import Against, GradingOptions, RecordFiles
 from cladesite.services.tasks import Outcome, OutputTask, write_figures
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ MAX_EXPLAINED_RECORDS = 10_000
 MAX_EXPLAINED_PARTNERS = 30_000
 MAX_ENTRIES = 20_000
 """Of one record's attributes, or of its interactions."""
+_ORGANISM = "A species, a higher taxon, a common name or an NCBI id. By default, what each record names."
 
 Text = Annotated[str, Field(max_length=10_000)]
 Value = Text | int | float | bool | None
@@ -78,12 +80,13 @@ _EXAMPLE_PROTEIN: dict[str, Any] = {
 
 
 class LocalizationQuery(Options):
-    model_config = with_examples(
+    model_config = examples(
         {"model": GENE_STARTER, "records": [_EXAMPLE_GENE]}, {"records": [_EXAMPLE_PROTEIN], "explain": True}
     )
 
     records: list[Annotated[RequestRecord, _at_most(100)]] = Field(min_length=1, max_length=MAX_RECORDS)
     model: str | None = Field(None, description="By default, the starter that fits each record.")
+    organism: Name | None = Field(None, description=_ORGANISM)
     explain: bool = Field(False, description="Add each view's vote, and the evidence that mattered.")
 
     def answer(self, models: Models) -> dict[str, Any]:
@@ -101,7 +104,8 @@ class LocalizationQuery(Options):
         notes = sequence_notes(records, "The request")
         chosen = [self.model] * len(records) if self.model else fitting_starters(models, records)
         loaded = {name: models.localization(name) for name in dict.fromkeys(chosen)}
-        answers, remarks, summaries = answer_records(loaded, chosen, records, self.explain)
+        notes += organism_notes(loaded, records, self.organism)
+        answers, remarks, summaries = answer_records(models, loaded, chosen, records, self.explain)
         return {
             "model": loaded[chosen[0]].version.label,
             "results": orjson.Fragment(b"".join(json_pieces(answers))),
@@ -113,6 +117,7 @@ class _ReadsForModel(RecordFiles):
     model: Annotated[
         str | None, Option("name, name@3 or name@alias. By default, the fitting starter.", "MODEL")
     ] = None
+    organism: Annotated[Name | None, Option(_ORGANISM, "NAME")] = None
 
     def load(
         self, models: Models, labelled: bool
@@ -131,6 +136,7 @@ class _ReadsForModel(RecordFiles):
         for name, each in loaded.items():
             loaded[name] = each._replace(model=each.model.with_edges(dataset.edges))
             _check_fit(loaded[name], dataset)
+        dataset.notes += organism_notes(loaded, dataset.records, self.organism)
         return loaded, chosen, dataset
 
 
@@ -163,21 +169,27 @@ def _check_fit(loaded: Loaded[LocalizationModel], dataset: Dataset) -> None:
 class Localize(_ReadsForModel, OutputTask):
     """Predict where each protein of a table or a FASTA is."""
 
-    model_config = with_examples({"kind": "localize", "records": "proteins.fa"})
+    model_config = examples({"kind": "localize", "records": "proteins.fa"})
 
     kind: Literal["localize"] = "localize"
     explain: Annotated[bool, Option("Add the evidence that mattered to each answer.")] = False
     format: Annotated[Literal["tsv", "json"], Option("Of the output.")] = "tsv"
+    threads: Threads = None
 
     @property
     def output_name(self) -> str:
         return f"localizations.{self.format}"
 
     def write(self, output: BinaryIO, models: Models, progress: Progress) -> Outcome:
+        from threadpoolctl import threadpool_limits
+
         from cladesite.localization.outputs.answers import json_pieces, table_lines
 
         loaded, chosen, dataset = self.load(models, labelled=False)
-        answers, notes, summaries = answer_records(loaded, chosen, dataset.records, self.explain, progress)
+        with threadpool_limits(1, "blas"):  # The threads share out the records instead.
+            answers, notes, summaries = answer_records(
+                models, loaded, chosen, dataset.records, self.explain, progress, self.threads
+            )
         used = [each.model for each in loaded.values()]
         as_json = self.format == "json"
         output.writelines(json_pieces(answers) if as_json else table_lines(used, answers, self.explain))
@@ -185,15 +197,14 @@ class Localize(_ReadsForModel, OutputTask):
         return Outcome.model_validate({"model": label, "notes": dataset.notes + notes + summaries})
 
 
-class EvaluateLocalization(_ReadsForModel, LabelledFiles, OutputTask):
+class EvaluateLocalization(_ReadsForModel, GradingOptions, OutputTask):
     """Measure a model, and each of its members, on labelled records."""
 
-    model_config = with_examples({"kind": "evaluate", "records": "proteins.fa", "key": "genes.csv"})
+    model_config = examples({"kind": "evaluate", "records": "proteins.fa", "key": "genes.csv"})
 
     subject = "localization"
 
     kind: Literal["evaluate"] = "evaluate"
-    key: Annotated[InputFile | None, Option("The answers: a table of ids and locations.")] = None
     against: Against = None
 
     @property

@@ -4,76 +4,45 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, Field
 
-from cladesite.localization.settings import LocalizationSettings, Recipe
-from cladesite.options import (
-    CommaSeparated,
-    InputFile,
-    InputFiles,
-    Option,
-    Options,
-    Repeatable,
-    Threads,
-    Word,
-    as_list,
-    options_of,
-)
+from cladesite.localization.settings import Label, LocalizationSettings, Recipe, RecordsFile, Sources
+from cladesite.options import Option, Threads, as_list, examples, options_of
 from cladesite.progress import Progress
 from cladesite.services.tasks import Outcome, OutputTask, TrainingTask, write_figures
 
 if TYPE_CHECKING:
-    from cladesite.localization.loading import Sources
     from cladesite.modelfile import StoredModel
     from cladesite.services.models import Models
 
 
-def with_examples(*examples: Any) -> ConfigDict:
-    return ConfigDict(json_schema_extra={"examples": list(examples)})
-
-
-Words = Annotated[list[Word], CommaSeparated]
-Label = Annotated[
-    list[Word], Repeatable, Option("A name, a number or 'last'; several for T/F columns.", "COLUMN")
-]
 Against = Annotated[str | None, Option("Test each against this. By default, level 0's best.", "MEMBER")]
 StackOptions: Any = options_of(LocalizationSettings)
+_FOR_LEARNING = "records", "features", "ignore", "group"
+ReadingOptions: Any = options_of(Sources, without=[*_FOR_LEARNING, "label", "unlabelled", "label_map", "key"])
+GradingOptions: Any = options_of(Sources, without=_FOR_LEARNING)
+LearningOptions: Any = options_of(Sources, without=["records", "key"])
 EXAMPLE_RECORDS: dict[str, Any] = {"records": "genes.csv", "label": "localization"}
 
 
-class RecordFiles(Options):
+class RecordFiles(ReadingOptions):
     """The keys of every task that reads gene records."""
 
-    records: Annotated[InputFile, Option("A table, or a protein FASTA.", "RECORDS", positional=True)]
-    id: Annotated[Word | None, Option("The column that names each record.", "COLUMN")] = None
-    columns: Annotated[Words, Option("Names for a table with no header.", "A,B,...")] = Field([])
-    interactions: Annotated[InputFiles, Option("An edge list.")] = Field([])
-    sequences: Annotated[InputFile | None, Option("Proteins, joined by id or gene name.", "FASTA")] = None
+    records: RecordsFile
 
     def sources(self) -> Sources:
-        from cladesite.localization.loading import Sources
-
         return Sources(**self.values_for(Sources))
 
 
-class LabelledFiles(RecordFiles):
-    label: Label = Field([])
-    unlabelled: Annotated[list[Word], Repeatable, Option("A label that means none.", "WORD")] = Field([])
-    label_map: Annotated[InputFile | None, Option("Two columns: a label, and its class.")] = None
-
-
-class LocalizationLearning(StackOptions, LabelledFiles):
+class LocalizationLearning(StackOptions, LearningOptions, RecordFiles):
     label: Label = Field(min_length=1)
-    features: Annotated[Words, Option("Learn from exactly these columns.", "A,B,...")] = Field([])
-    ignore: Annotated[Words, Option("Do not learn from these columns.", "A,B,...")] = Field([])
-    group: Annotated[Word | None, Option("Keep each of its values within one fold.", "COLUMN")] = None
     threads: Threads = None
 
 
 class TrainLocalization(LocalizationLearning, TrainingTask):
     """Train a stack that predicts where proteins are."""
 
-    model_config = with_examples(
+    model_config = examples(
         {
             "kind": "train_localization",
             "name": "my-genes",
@@ -98,7 +67,7 @@ class TrainLocalization(LocalizationLearning, TrainingTask):
 class CompareLocalization(LocalizationLearning, OutputTask):
     """Cross-validate recipes on the same folds, and report every member side by side."""
 
-    model_config = with_examples({"kind": "compare", **EXAMPLE_RECORDS, "recipe": ["carroll-cha"]})
+    model_config = examples({"kind": "compare", **EXAMPLE_RECORDS, "recipe": ["carroll-cha"]})
 
     subject = "localization"
 

@@ -11,6 +11,7 @@ from cladesite.stacking.plan import GeneralizerName, LearnerName
 LEARNERS: dict[LearnerName, Learner] = {
     "logistic": linear.fit_logistic,
     "perceptron": perceptron.fit_perceptron,
+    "wide-perceptron": perceptron.fit_wide_perceptron,
     "kernel-ridge": similarity.fit_kernel_ridge,
     "neighbours": similarity.fit_neighbours,
     "extra-trees": trees.fit_extra_trees,
@@ -26,6 +27,7 @@ GENERALIZERS: dict[GeneralizerName, Learner] = {
     "convex": generalizers.fit_convex,
     "log-linear": generalizers.fit_log_linear,
     "logistic": linear.fit_logistic,
+    "perceptron": generalizers.fit_blend,
     "vote": generalizers.fit_vote,
     "network": network.fit_levenberg_marquardt,
     "tree": tree.fit_tree,

@@ -1,12 +1,13 @@
 """Learners for the levels above 0. Their features are the members' outputs, side by side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cladesite.evaluation.calibration import fit_platt, sigmoid
 from cladesite.stacking.examples import Examples, Predictor, normalised, softmax
 from cladesite.stacking.learners.linear import Linear
+from cladesite.stacking.learners.perceptron import Design, MarginalPerceptron, fit_network
 
 _FLOOR = 2e-3
 """Added before a logarithm, so that one member's certainty cannot veto a class."""
@@ -14,6 +15,9 @@ _TOWARDS_EQUAL = 1.0
 """A ridge penalty, which pulls the weights towards equal ones."""
 _LEAST_WEIGHT = 0.02
 """A member with less is not worth the time that asking it takes."""
+_BLENDING = Design(
+    128, input_dropout=0, hidden_dropout=0.1, epochs=16, batch_rows=256, peak_rate=6e-3, weight_decay=0.5
+)
 LEAST_SUPPORT = 0.01
 """The share of rows that must bear out a rule for the pruned Bayes generalizer to keep it."""
 
@@ -140,6 +144,25 @@ def fit_marginals(examples: Examples) -> Marginals:
     common = fit_platt(log_odds.ravel(), holds.ravel(), prior=(1, 0))
     lines = [fit_platt(*pair, prior=common, strength=5) for pair in zip(log_odds.T, holds.T, strict=True)]
     return Marginals(np.array(lines)[:, 0], np.array(lines)[:, 1], np.array(_FLOOR))
+
+
+@dataclass(frozen=True)
+class Blend(MarginalPerceptron):
+    """A small network on the members' log-odds, which can learn whom to trust for which class."""
+
+    floor: np.ndarray
+
+    def predict(self, features: np.ndarray) -> np.ndarray:
+        return super().predict(_centred_log_odds(features, float(self.floor)))
+
+
+def fit_blend(examples: Examples) -> Blend:
+    odds = replace(examples, features=_centred_log_odds(examples.features, _FLOOR))
+    return Blend(**vars(fit_network(MarginalPerceptron, _BLENDING, odds)), floor=np.array(_FLOOR))
+
+
+def _centred_log_odds(shares: np.ndarray, floor: float) -> np.ndarray:
+    return (_log_odds(shares, floor) + 3) / 2
 
 
 def _log_odds(shares: np.ndarray, floor: float) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 LearnerName = Literal[
     "logistic",
     "perceptron",
+    "wide-perceptron",
     "kernel-ridge",
     "neighbours",
     "extra-trees",
@@ -17,7 +18,7 @@ LearnerName = Literal[
     "hybrid",
 ]
 GeneralizerName = Literal[
-    "convex", "log-linear", "logistic", "vote", "network", "tree", "bayes", "pruned-bayes"
+    "convex", "log-linear", "logistic", "perceptron", "vote", "network", "tree", "bayes", "pruned-bayes"
 ]
 Sampling = Literal["random", "equal", "equal-unweighted"]
 Split = Literal["folds", "half"]
@@ -33,7 +34,7 @@ TABLE_LEARNERS: tuple[LearnerName, ...] = (
 """A diverse set for a table of anything."""
 ROW_KEEPING_LEARNERS = ("kernel-ridge", "neighbours", "nearest-match")
 """Their parameters are training rows."""
-SCALE_SENSITIVE_LEARNERS = ("logistic", "perceptron", "kernel-ridge", "neighbours")
+SCALE_SENSITIVE_LEARNERS = ("logistic", "perceptron", "wide-perceptron", "kernel-ridge", "neighbours")
 
 
 class PlannedMember(NamedTuple):

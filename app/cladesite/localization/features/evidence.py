@@ -11,19 +11,31 @@ import numpy as np
 
 from cladesite.errors import DataError, listing
 from cladesite.localization.features.embedding import embed, embedding_names
+from cladesite.localization.features.families import Families
 from cladesite.localization.features.graph import Graph
 from cladesite.localization.features.homologues import Homologues
 from cladesite.localization.features.sequence.features import sequence_feature_names, sequence_features
 from cladesite.localization.features.table import AttributeEncoder
+from cladesite.localization.features.termini import Termini
+from cladesite.localization.organisms import KINGDOMS, kingdom_flags
 from cladesite.localization.records import Record, Remarks
-from cladesite.localization.settings import ATTRIBUTES, EMBEDDING, INTERACTIONS, SEQUENCE, EsmSize
+from cladesite.localization.settings import (
+    ATTRIBUTES,
+    EMBEDDING,
+    FAMILIES,
+    INTERACTIONS,
+    SEQUENCE,
+    TERMINUS,
+    EsmSize,
+)
 from cladesite.modelfile import Arrays, nested, prefixed
 from cladesite.progress import Progress, silent
 from cladesite.stacking.scaling import Scaler
-from cladesite.stacking.views import View
+from cladesite.stacking.views import View, Views
 
-HOMOLOGUES = "homologues"
+HOMOLOGUES, KINGDOM = WITHIN_SEQUENCE = "homologues", "kingdom"
 """Their features follow those of the sequence, in its view."""
+Encoder = AttributeEncoder | Graph | Homologues | Termini | Families
 
 
 @dataclass
@@ -38,10 +50,30 @@ class Evidence:
     homologues: Homologues | None = None
     features: dict[str, list[str]] = field(default_factory=dict)
     """The names of each source's features, in the stack's order. Empty until training has fixed them."""
+    termini: Termini | None = None
+    """A model that has these reads the kingdom too."""
+    families: Families | None = None
 
     @property
     def view_names(self) -> list[str]:
-        return [name for name in self.computed_features() if name != HOMOLOGUES]
+        return [name for name in self.computed_features() if name not in WITHIN_SEQUENCE]
+
+    @property
+    def columns(self) -> list[str]:
+        return [each.name for each in self.attributes.attributes] if self.attributes else []
+
+    @property
+    def widths(self) -> dict[str, int]:
+        """The number of features in each view."""
+        widths = {name: len(names) for name, names in self.features.items() if name not in WITHIN_SEQUENCE}
+        for name in self.features.keys() & WITHIN_SEQUENCE:
+            widths[SEQUENCE] += len(self.features[name])
+        return widths
+
+    def measured(self, views: Views) -> np.ndarray:
+        """The scaled features of the numeric columns."""
+        names = {f"{name} [number]" for name in self.measurements}
+        return views[ATTRIBUTES].features[:, [name in names for name in self.features[ATTRIBUTES]]]
 
     @property
     def measurements(self) -> list[str]:
@@ -52,7 +84,7 @@ class Evidence:
         names = {name: encoder.names for name, encoder in self._encoders().items()}
         for name, scaler in self.scalers.items():
             names[name] = _raw_names(name, len(scaler.centre))
-        return names
+        return names | {KINGDOM: list(KINGDOMS)} if self.termini else names
 
     def views(self, records: list[Record], remarks: Remarks, progress: Progress = silent) -> dict[str, View]:
         views = {}
@@ -60,6 +92,10 @@ class Evidence:
             views[ATTRIBUTES] = self.attributes.view(records, remarks)
         if self.graph:
             views[INTERACTIONS] = self.graph.view(self.graph.contacts(records, remarks))
+        if self.termini:
+            views[TERMINUS] = self.termini.view(records)
+        if self.families:
+            views[FAMILIES] = self.families.view(records)
         for name, view in views.items():
             chosen = self._chosen(name, self._encoders()[name].names, view.features)
             views[name] = view._replace(features=chosen)
@@ -68,6 +104,9 @@ class Evidence:
         if homologues := self.homologues:
             votes = homologues.features(homologues.hits(records), len(records))
             views[SEQUENCE] = views[SEQUENCE].widened(self._chosen(HOMOLOGUES, homologues.names, votes))
+        if self.termini:
+            flags = kingdom_flags(np.array([record.organism.kingdom for record in records]))
+            views[SEQUENCE] = views[SEQUENCE].widened(self._chosen(KINGDOM, list(KINGDOMS), flags))
         return views
 
     def sequence_views(self, records: list[Record], raw: dict[str, np.ndarray]) -> dict[str, View]:
@@ -80,9 +119,15 @@ class Evidence:
                 views[name].features[present] = scaler.transform(chosen)
         return views
 
-    def _encoders(self) -> dict[str, AttributeEncoder | Graph | Homologues]:
-        sources = (ATTRIBUTES, self.attributes), (INTERACTIONS, self.graph), (HOMOLOGUES, self.homologues)
-        return {name: encoder for name, encoder in sources if encoder}
+    def _encoders(self) -> dict[str, Encoder]:
+        sources: dict[str, Encoder | None] = {
+            ATTRIBUTES: self.attributes,
+            INTERACTIONS: self.graph,
+            HOMOLOGUES: self.homologues,
+            TERMINUS: self.termini,
+            FAMILIES: self.families,
+        }
+        return {name: encoder for name, encoder in sources.items() if encoder}
 
     def _chosen(self, source: str, names: list[str], columns: np.ndarray) -> np.ndarray:
         """The model's own columns, out of those with these `names`."""
@@ -107,7 +152,11 @@ class Evidence:
     @classmethod
     def from_stored(cls, structure: dict[str, Any], arrays: Arrays) -> "Evidence":
         def load(name: str, kind: Any, *more: object) -> Any:
-            return kind.from_stored(structure[name], nested(name, arrays), *more) if structure[name] else None
+            return (
+                kind.from_stored(structure[name], nested(name, arrays), *more)
+                if structure.get(name)
+                else None
+            )
 
         features, classes = structure["features"], structure["classes"]
         scaled = [name for name in (SEQUENCE, EMBEDDING) if name in structure["views"]]
@@ -115,6 +164,10 @@ class Evidence:
         table, graph = load(ATTRIBUTES, AttributeEncoder), load(INTERACTIONS, Graph, classes)
         evidence = cls(
             structure["esm"], scalers, table, graph, load(HOMOLOGUES, Homologues, classes), features
+        )
+        evidence.termini, evidence.families = (
+            load(TERMINUS, Termini, classes),
+            load(FAMILIES, Families, classes),
         )
         if features.keys() != (computed := evidence.computed_features()).keys():
             raise ValueError("the features are not named for each kind of evidence")

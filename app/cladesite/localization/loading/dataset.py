@@ -1,9 +1,5 @@
 """Reading a table or a protein FASTA, and the files that go with it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-
 from cladesite.errors import UsageError
 from cladesite.formats import proteins
 from cladesite.formats.opening import STANDARD_INPUT
@@ -15,27 +11,9 @@ from cladesite.localization.loading.joining import join_key, join_sequences, rea
 from cladesite.localization.loading.labels import most_stated_first, read_label_map, row_labels
 from cladesite.localization.loading.rows import RecordRows, record_rows, without_decoys
 from cladesite.localization.records import Dataset, Layout, Record, sequence_notes
+from cladesite.localization.settings import Sources
 
 _USUAL_COLUMNS = ("id", "gene", "gene id", "protein", "name", "accession", "sequence")
-
-
-@dataclass(frozen=True)
-class Sources:
-    """The files about some genes, and what the user said of the table's columns."""
-
-    records: Path
-    label: Sequence[str] = ()
-    id: str | None = None
-    columns: Sequence[str] = ()
-    features: Sequence[str] = ()
-    ignore: Sequence[str] = ()
-    unlabelled: Sequence[str] = ()
-    group: str | None = None
-    label_map: Path | None = None
-    interactions: Sequence[Path] = ()
-    sequences: Path | None = None
-    key: Path | None = None
-    """A table of ids and locations, in place of a label column."""
 
 
 def load_dataset(sources: Sources, trained: Layout | None = None, labelled: bool = True) -> Dataset:

@@ -8,22 +8,34 @@ from cladesite.errors import listing
 from cladesite.formats.proteins import is_ordinary_protein
 from cladesite.localization.features.table import AttributeEncoder
 from cladesite.localization.records import Record
-from cladesite.localization.settings import ATTRIBUTES, INTERACTIONS, SEQUENCE
+from cladesite.localization.settings import ATTRIBUTES, FAMILIES, INTERACTIONS, SEQUENCE, TERMINUS
 from cladesite.stacking.stack import Outputs
 
 LEAST_GAIN = 0.25
 """An answer is uncertain unless its probability is this much of the way from the class's prior to 1."""
 
 
-def thin_evidence(
-    records: list[Record], probabilities: np.ndarray, priors: np.ndarray, present: Outputs
-) -> np.ndarray:
+def doubts(
+    records: list[Record],
+    probabilities: np.ndarray,
+    priors: np.ndarray,
+    present: Outputs,
+    unfamiliar: np.ndarray,
+) -> list[str]:
+    """For each answer, the first reason to mark it uncertain, or nothing."""
     prior = priors[probabilities.argmax(1)]
     doubtful = probabilities.max(1) < np.maximum(0.5, prior + LEAST_GAIN * (1 - prior))
     # No training protein is like a short peptide or a run of X, so their probabilities mean little.
     ordinary = np.array([is_ordinary_protein(record.sequence) for record in records]) & (SEQUENCE in present)
     grounded = ordinary | present.get(ATTRIBUTES, False) | present.get(INTERACTIONS, False)
-    return doubtful | ~grounded
+    reasons = {
+        "not a eukaryote": np.array([bool(each.organism.objection) for each in records])
+        & (TERMINUS in present),
+        "unlike the training records": unfamiliar,
+        "too little evidence": ~grounded,
+        "low probability": doubtful,
+    }
+    return np.select(list(reasons.values()), list(reasons), "").tolist()
 
 
 def coverage_notes(
@@ -32,7 +44,8 @@ def coverage_notes(
     """What the records hold that the model cannot use, and what they lack that it expects."""
     columns = dict.fromkeys(name for record in records for name in record.attributes)
     used = {name: attribute.name for name in columns if encoder and (attribute := encoder.find(name))}
-    unused = [name[:80] for name in columns if name not in used]
+    placing = {record.organism.column for record in records}
+    unused = [name[:80] for name in columns if name not in used and name not in placing]
     if SEQUENCE not in present and any(record.sequence for record in records):
         unused.append("the sequences")
     if INTERACTIONS not in present and any(record.interactions for record in records):
@@ -50,7 +63,8 @@ def coverage_notes(
         if sparse := [a.name for a in empty if a.name not in estimated]:
             yield f"Empty in every record, though the model learnt from them: {listing(sparse)}."
     if blind := np.count_nonzero(~np.any(list(present.values()), axis=0)):
+        kinds = listing(name for name in present if name not in (TERMINUS, FAMILIES))
         yield (
-            f"Records with none of the model's evidence ({listing(present)}), which get the training "
+            f"Records with none of the model's evidence ({kinds}), which get the training "
             f"shares of the classes and are marked uncertain: {blind:,}."
         )

@@ -1,7 +1,10 @@
 """What the reasons for an answer consist of. Light to import."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
+
+Peptide = Literal["none", "signal", "mitochondrial", "plastid", "thylakoid"]
+PEPTIDES: tuple[Peptide, ...] = get_args(Peptide)
 
 
 @dataclass
@@ -17,7 +20,7 @@ class Vote:
 class Factor:
     """Its `effect` is the answer's probability, less what it would be without this."""
 
-    kind: Literal["attribute", "partner", "homologue", "sequence"]
+    kind: Literal["attribute", "partner", "homologue", "sequence", "peptide", "membrane", "family"]
     name: str
     value: str
     effect: float = 0.0

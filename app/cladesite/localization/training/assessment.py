@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cladesite.errors import DataError, UsageError, listing, near_names
-from cladesite.evaluation.classes import hits, summarise
+from cladesite.evaluation.classes import CALL_THRESHOLD, Thresholds, hits, summarise
 from cladesite.evaluation.paired import contrast
 from cladesite.formats.tables.notes import counted
 from cladesite.localization.model import LocalizationModel
@@ -30,6 +30,7 @@ class Assessment:
     """By member; a member that lacks its evidence for a record answers with the prior."""
     multi_label: bool
     notes: list[str]
+    thresholds: Thresholds = CALL_THRESHOLD
 
     def right(self, member: str) -> np.ndarray:
         if member not in self.outputs:
@@ -37,7 +38,7 @@ class Assessment:
         return hits(self.targets, self.outputs[member])
 
     def summary(self, member: str = STACK) -> dict[str, Any]:
-        return summarise(self.targets, self.outputs[member], self.multi_label)
+        return summarise(self.targets, self.outputs[member], self.multi_label, self.thresholds)
 
     def best_level0(self) -> str:
         level0 = (name for name in self.outputs if ":level" not in name and not name.endswith(STACK))
@@ -83,7 +84,9 @@ def evaluate(model: LocalizationModel, dataset: Dataset, progress: Progress = si
     judged = known | (not limited)
     answers = model.predict(list(compress(records, judged)), progress, every_member=True)
     notes += answers.notes
-    return Assessment(model.classes, targets[judged], answers.outputs, model.multi_label, notes)
+    return Assessment(
+        model.classes, targets[judged], answers.outputs, model.multi_label, notes, model.thresholds
+    )
 
 
 def cross_validate(

@@ -12,21 +12,22 @@ from cladesite.localization.features.graph import Graph
 from cladesite.localization.features.homologues import MOST_PROTEINS, Homologues
 from cladesite.localization.features.table import AttributeEncoder
 from cladesite.localization.model import LocalizationModel
+from cladesite.localization.prediction.novelty import FEWEST_NUMBERS, FEWEST_RECORDS, Familiarity
+from cladesite.localization.prediction.seen import SeenRecords
 from cladesite.localization.records import Dataset, Record, Remarks, remarks_notes
 from cladesite.localization.settings import ATTRIBUTES, INTERACTIONS, SEQUENCE, LocalizationSettings
 from cladesite.localization.training.classes import Labelled, labelled_records
+from cladesite.localization.training.importance import column_weights, measure_doubts
 from cladesite.localization.training.screening import screened_attributes
 from cladesite.progress import Progress, portion, silent
-from cladesite.stacking.fitting import ViewMaker, fit_stack, one_thread
+from cladesite.stacking.fitting import HeldOut, ViewMaker, fit_stack, one_thread
 from cladesite.stacking.report import describe_members
+from cladesite.stacking.sampling import folds_for
 from cladesite.stacking.scaling import Scaler
-from cladesite.stacking.stack import Stack
+from cladesite.stacking.stack import STACK
 from cladesite.stacking.views import View, Views
 
 _FEWEST_RELATED = 10
-_DOUBT_RECORDS = 300
-_MOST_DOUBTED = 50
-"""With more attributes than this, no single one matters enough to measure."""
 
 
 def train_localization(
@@ -53,9 +54,15 @@ def train_localization(
     evidence.features = evidence.computed_features()
     plan = settings.plan(evidence.view_names, len(records))
     stack, held_out = fit_stack(plan, make_views, targets, groups, threads, portion(progress, encoded, 1))
-    if evidence.attributes:
-        _measure_doubts(evidence.attributes, stack, records, make_views(np.ones(len(records), bool)))
     members, metrics = describe_members(stack, held_out, targets)
+    familiarity = None
+    if encoder := evidence.attributes:
+        informed = make_views(np.ones(len(records), bool))
+        measure_doubts(encoder, stack, records, informed)
+        metrics["column_weights"] = weights = column_weights(encoder, stack, informed, targets)
+        carrying = listing((f"{name} ({weight:.1%})" for name, weight in weights.items()), 8)
+        notes.append(f"The columns that carry the model, by what shuffling each changes: {carrying}.")
+        familiarity = _familiarity(evidence, views, held_out, targets, groups)
     metrics["class_sizes"] = targets.sum(0).tolist()
     low, high = metrics["accuracy_interval"]
     notes.append(
@@ -63,7 +70,9 @@ def train_localization(
         f"{metrics['records']:,} records in {len(classes)} classes, from {', '.join(evidence.view_names)}."
     )
     parameters, layout = asdict(settings), replace(dataset.layout, measurements=evidence.measurements)
-    return LocalizationModel(classes, evidence, stack, layout, parameters, members, metrics, notes)
+    model = LocalizationModel(classes, evidence, stack, layout, parameters, members, metrics, notes)
+    seen = None if settings.parameters_only else SeenRecords.of(records, targets, evidence.columns)
+    return replace(model, familiarity=familiarity, seen=seen)
 
 
 def groups_of(records: Iterable[Record]) -> np.ndarray:
@@ -152,19 +161,14 @@ def _compare(
     return homologues, make_views
 
 
-def _measure_doubts(encoder: AttributeEncoder, stack: Stack, records: list[Record], views: Views) -> None:
-    """Sets each usually filled attribute's `doubt`, as answers from an estimated value would be too sure.
-
-    It is the step towards the prior that brings the answers without the attribute closest to those with it.
-    """
-    rows = np.arange(len(records))[:: len(records) // _DOUBT_RECORDS + 1]
-    sample = {name: View(view.features[rows], view.present[rows]) for name, view in views.items()}
-    doubted = [attribute for attribute in encoder.attributes if attribute.usually_filled]
+def _familiarity(
+    evidence: Evidence, views: Views, held_out: HeldOut, targets: np.ndarray, groups: np.ndarray
+) -> Familiarity | None:
+    """None unless enough records have enough measurements."""
+    measured = views[ATTRIBUTES].present[held_out.rows]
+    rows, answers = held_out.rows[measured], held_out.outputs[STACK][measured].argmax(1)
+    if len(evidence.measurements) < FEWEST_NUMBERS or len(rows) < FEWEST_RECORDS or np.ptp(groups[rows]) == 0:
+        return None
+    numbers, folds = evidence.measured(views)[rows], folds_for(targets[rows], 10, 0, groups[rows])
     with one_thread():
-        informed = stack.predict(sample)
-        for attribute in doubted if len(doubted) <= _MOST_DOUBTED else ():
-            lacking = encoder.view([records[row].without(attribute.name) for row in rows], defaultdict(list))
-            guessed = stack.predict(sample | {ATTRIBUTES: lacking._replace(trust=None)})
-            to_prior = stack.prior - guessed
-            step = np.sum((informed - guessed) * to_prior) / (np.square(to_prior).sum() + 1e-9)
-            attribute.doubt = round(float(np.clip(step, 0, 1)), 3)
+        return Familiarity.fit(numbers, targets[rows], answers, folds)

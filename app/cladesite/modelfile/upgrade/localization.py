@@ -64,6 +64,11 @@ def upgraded(stored: StoredModel) -> StoredModel:
     arrays.pop("attributes/imputer/columns", None)
     for scaler in [name.removesuffix("centre") for name in arrays if name.endswith("/centre")]:
         arrays |= {f"{scaler}gain": np.array(1.5), f"{scaler}limit": np.array(100.0)}
+    for match in [
+        name.removesuffix("attribute_starts") for name in arrays if name.endswith("/attribute_starts")
+    ]:
+        starts, columns = arrays[f"{match}attribute_starts"], len(arrays[f"{match}stored"])
+        arrays[f"{match}attribute_stops"] = np.append(starts[1:], columns)
     structure["attributes"] = [
         each | {"usually_filled": each["filled"] >= 0.9, "bounds": None, "profile": None}
         for each in structure["attributes"]

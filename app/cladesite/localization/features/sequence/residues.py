@@ -39,6 +39,11 @@ INSERTION = scale(
 )  # fmt: skip
 """The free energy gained by putting a residue in the membrane, after Hessa and others."""
 INSERTION[UNKNOWN] = -1.5
+BACKGROUND = scale(
+    L=95, S=82, A=71, E=68, G=65, V=62, K=61, T=54, P=54, R=53, D=52, I=50, Q=44, N=43, F=39, Y=29, H=24,
+    M=23, C=19, W=12,
+)[:UNKNOWN] / 1000  # fmt: skip
+"""Roughly the share of each amino acid in eukaryotes' proteins."""
 CHARGE = scale(KR=1, DE=-1)
 PROPERTIES = np.stack([HYDROPATHY / 3, CHARGE, scale(AGS=1), scale(P=1), scale(FWY=1)], 1)
 Features = dict[str, np.ndarray]

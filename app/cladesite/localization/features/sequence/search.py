@@ -10,10 +10,10 @@ from cladesite.localization.features.sequence.residues import AMINO_ACIDS, UNKNO
 
 MOST_HITS = 50
 """For one protein; the strongest are kept."""
-_GROUP_OF = groups("AST", "G", "DHN", "EQ", "KR", "ILMV", "FY", "W", "P", "C")
+GROUP_OF = groups("AST", "G", "DHN", "EQ", "KR", "ILMV", "FY", "W", "P", "C")
 _SPAN = 15
 """A window holds the groups of this many residues, in four bits each."""
-_SEED = 0x0000FFF0FF0F000
+STRICT_SEED = 0x0000FFF0FF0F000
 """The six residues of a window that must agree."""
 _MOST_MISMATCHES = 6
 _LEAST_VARIETY = 5
@@ -42,13 +42,13 @@ class ProteinIndex:
     def __init__(self, sequences: Sequence[str]) -> None:
         self._proteins = proteins = Residues(sequences)
         self._bits = len(proteins.codes).bit_length() - 1
-        table = _tabulate(*_seeds(_GROUP_OF[proteins.codes], self._bits), self._bits)
+        table = tabulate(*seeds(GROUP_OF[proteins.codes], self._bits, STRICT_SEED), self._bits)
         self._library = proteins.codes, proteins.stops, *table, substitution_scores()
 
     def search(self, sequences: Sequence[str], own_families: np.ndarray, families: np.ndarray) -> Hits:
         """Each sequence's hits, the strongest first. Those with its own number in `families` are left out."""
         queries, targets = Residues(sequences), self._proteins
-        query = queries.codes, *_seeds(_GROUP_OF[queries.codes], self._bits)
+        query = queries.codes, *seeds(GROUP_OF[queries.codes], self._bits, STRICT_SEED)
         chance = np.log(_K * len(targets) * targets.lengths)
         # Scores are reset after each protein, so that its cost does not grow with the index.
         best = np.zeros(len(targets), np.int64)
@@ -73,7 +73,7 @@ def substitution_scores() -> np.ndarray:
 
 
 @kernel
-def _seeds(residue_groups: np.ndarray, bits: int) -> tuple[np.ndarray, np.ndarray]:
+def seeds(residue_groups: np.ndarray, bits: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """The window that ends at each place and its seed's hash; -1 if repetitive or partly unknown."""
     windows, buckets = np.empty(len(residue_groups), np.int64), np.full(len(residue_groups), -1, np.int32)
     counts = np.zeros(16, np.int64)
@@ -86,12 +86,12 @@ def _seeds(residue_groups: np.ndarray, bits: int) -> tuple[np.ndarray, np.ndarra
         counts[group] += 1
         windows[place] = window = (window << 4 | group) & (1 << 4 * _SPAN) - 1
         if counts[0] == 0 and variety >= _LEAST_VARIETY:
-            buckets[place] = np.uint64((window & _SEED) * 0x1E3779B97F4A7C15) >> np.uint64(64 - bits)
+            buckets[place] = np.uint64((window & seed) * 0x1E3779B97F4A7C15) >> np.uint64(64 - bits)
     return windows, buckets
 
 
 @kernel
-def _tabulate(windows: np.ndarray, buckets: np.ndarray, bits: int) -> _Arrays:
+def tabulate(windows: np.ndarray, buckets: np.ndarray, bits: int) -> _Arrays:
     """Where each bucket starts, and the windows and their places in the order of their buckets."""
     starts = np.zeros((1 << bits) + 1, np.int32)
     for bucket in buckets:
@@ -108,20 +108,25 @@ def _tabulate(windows: np.ndarray, buckets: np.ndarray, bits: int) -> _Arrays:
 
 
 @kernel
+def are_alike(window: int, other: int) -> bool:
+    ones = 0x111111111111111
+    unlike = window ^ other
+    unlike = (unlike | unlike >> 1 | unlike >> 2 | unlike >> 3) & ones
+    return unlike * ones >> 4 * (_SPAN - 1) & 15 <= _MOST_MISMATCHES
+
+
+@kernel
 def _align(queries: _Arrays, start: int, stop: int, library: _Arrays, best: np.ndarray) -> np.ndarray:
     """Raises `best` to each protein's best score against the query, and returns those that have one."""
     (query, windows, buckets), (codes, stops, starts, listed, places, scores) = queries, library
     touched, count = np.empty(len(best), np.int32), 0
     extended = np.full(_RECENT_DIAGONALS, len(codes))
-    ones = 0x111111111111111
     for here in range(start, stop):
         if buckets[here] < 0:
             continue
         first, last = starts[buckets[here]], starts[buckets[here] + 1]
         for entry in range(first, last, (last - first) // _MOST_TRIED + 1):
-            unlike = listed[entry] ^ windows[here]
-            unlike = (unlike | unlike >> 1 | unlike >> 2 | unlike >> 3) & ones
-            if unlike * ones >> 4 * (_SPAN - 1) & 15 > _MOST_MISMATCHES:
+            if not are_alike(listed[entry], windows[here]):
                 continue
             diagonal = places[entry] - (here - start)
             if extended[diagonal % _RECENT_DIAGONALS] == diagonal:

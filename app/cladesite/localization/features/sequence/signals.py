@@ -86,6 +86,13 @@ def membrane_segments(proteins: Residues) -> Features:
     return features
 
 
+def in_membrane(sequence: str) -> np.ndarray:
+    """For each residue, whether it is in a stretch of 19 that could cross a membrane."""
+    protein = Residues([sequence])
+    centres = _MEMBRANE.means(protein.codes)[0] > _MEMBRANE_LEVELS[0]
+    return (np.convolve(centres & protein.within, np.ones(19), "same") > 0)[protein.within]
+
+
 def _segment(which: str, proteins: Residues, centres: np.ndarray) -> Features:
     """A segment's place in its protein, its flanks and its residues."""
     codes = proteins.around(centres, -25, 25)

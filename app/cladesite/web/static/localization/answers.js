@@ -8,6 +8,7 @@ import { table } from "../lib/table.js";
 const CLASSES_SHOWN = 7;
 const doubt = (result) => result.uncertain && badge("uncertain", "busy");
 const locations = (result) => (result.locations ?? [result.localization]).join(", ");
+const peptide = ({ peptide, cleavage }) => (cleavage ? `${peptide}, cut after residue ${cleavage}` : peptide);
 const bar = (share) => meter(share, percent(share));
 
 const COLUMNS = [
@@ -44,9 +45,15 @@ function verdict(result) {
     result.id,
     { tools: doubt(result) },
     h("p.verdict", locations(result), h("small", percent(result.probability))),
-    result.uncertain && hint("The evidence is too thin, or too unlike the training records, to rely on this answer."),
+    result.uncertain && hint(`Do not rely on this answer: ${result.doubt}.`),
+    result.training_label?.length > 0 && hint(`Training saw this record, as ${result.training_label.join(", ")}.`),
     bars(ranked),
     rest.length > 0 && disclosure(counted(rest.length, "less likely location"), bars(rest)),
+    result.peptide &&
+      facts([
+        ["Targeting peptide", peptide(result)],
+        ["In a membrane", percent(result.membrane)],
+      ]),
     unknown && hint(`Unlike anything in training, and passed over: ${unknown}.`),
   );
   return h("div.pair", probabilities, result.reasons && reasons(result));
@@ -59,7 +66,7 @@ function reasons({ localization, reasons: { votes, factors } }) {
   ]);
   const largest = Math.max(0.1, ...factors.map(({ effect }) => Math.abs(effect)));
   const weighed = factors.map(({ kind, name, value, effect }) => [
-    [kind === "homologue" ? "Resembles " : "", h("b", name), " ", h(kind === "sequence" ? "code" : "span", value)],
+    [kind === "homologue" ? "Resembles " : "", h("b", name), " ", h(["sequence", "peptide"].includes(kind) ? "code" : "span", value)],
     h(effect > 0 ? "div" : "div.against", meter(Math.abs(effect) / largest, signed(100 * effect, 1))),
   ]);
   return card(

@@ -11,7 +11,7 @@ import { answers } from "./answers.js";
 /** Reasons take several predictions for each record, so a file larger than a small proteome goes without. */
 const LARGEST_EXPLAINED = 4e6;
 
-export function fileForm(model, { views, attributes }, output) {
+export function fileForm(model, { views, attributes }, output, organism) {
   const records = fileField("Drop a table or a protein FASTA, or choose one", { onChange: predict });
   const interactions = fileField("Drop edge lists", { multiple: true, onChange: predict });
   const sequences = fileField("Drop a protein FASTA", { onChange: predict });
@@ -21,6 +21,7 @@ export function fileForm(model, { views, attributes }, output) {
     const request = {
       kind: "localize",
       model,
+      organism: organism(),
       records: records.id(),
       interactions: interactions.ids(),
       sequences: sequences.id(),

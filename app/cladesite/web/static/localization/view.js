@@ -15,18 +15,23 @@ const STARTER = "yeast-genes";
 export async function createView() {
   const [typed, dropped] = [h("div"), h("div")];
   const output = h("div.stack", introduction(showExample));
+  const organism = h("input", { placeholder: "Any eukaryote, such as yeast or Zea mays" });
+  const organismField = field("Organism (optional)", organism);
+  const named = () => (!organismField.hidden && organism.value.trim()) || undefined;
   let record;
 
   const model = modelPicker("localization", ({ name, structure }) => {
     record = recordForm(structure, () => fillAndVisit(output, predict));
     record.buttons.append(name in EXAMPLES ? button("Load example", () => showExample(name)) : "");
+    organismField.hidden = !structure.views.includes("sequence");
     put(typed, record.node);
-    put(dropped, fileForm(model.value(), structure, output));
+    put(dropped, fileForm(model.value(), structure, output, named));
   });
 
   async function predict() {
     const answer = await post("predict/localization", {
       model: model.value(),
+      organism: named(),
       records: record.read(),
       explain: true,
     });
@@ -45,6 +50,7 @@ export async function createView() {
     "div.card",
     h("h1", "Locate a protein"),
     field("Model", model.node),
+    organismField,
     panels("Input", [
       ["Fill in a form", typed],
       ["Drop a file", dropped],

@@ -1,0 +1,1 @@
+"""Training the `proteins` starter: `python -m cladesite.localization.starter`. Only this needs torch."""
