@@ -24,7 +24,7 @@ from cladesite.splice.loading.annotation import introns_of
 from cladesite.splice.loading.evidence import load_evidence
 from cladesite.splice.structure.annotated import annotated_segments
 from cladesite.splice.structure.codons import codon_mask
-from cladesite.splice.training.genes import labels
+from cladesite.splice.training.gene_labels import labels
 from cladesite.splice.training.path_networks import Lesson, weight_slopes
 
 ORGANISMS = "Arabidopsis_thaliana", "Caenorhabditis_elegans", "Drosophila_melanogaster", "Homo_sapiens"

@@ -30,8 +30,17 @@ def damaged_copies(array):
         yield spoilt
 
 
+def starter():
+    return from_bytes((STARTER_FILES / "eukaryotes.cladesite").read_bytes(), "starter")
+
+
 def test_every_damaged_array_is_refused(stored):
-    assert len(stored.arrays) > 30
+    for_genes = starter()
+    stored.structure["gene_level1"] = for_genes.structure["gene_level1"]
+    stored.arrays |= {
+        name: array for name, array in for_genes.arrays.items() if name.startswith("gene_level1")
+    }
+    assert SpliceModel.from_stored(stored).gene_generalizers and len(stored.arrays) > 50
     for name, array in stored.arrays.items():
         lacking = {other: own for other, own in stored.arrays.items() if other != name}
         for arrays in (lacking, *(lacking | {name: copy} for copy in damaged_copies(array))):
@@ -64,7 +73,7 @@ def test_a_damaged_description_is_refused(stored, workspace, path, value):
 
 @pytest.mark.parametrize("name", PASS_SETTINGS)
 def test_scores_follow_the_stored_constants_and_not_the_codes(example_genomes, name):
-    stored = from_bytes((STARTER_FILES / "eukaryotes.cladesite").read_bytes(), "starter")
+    stored = starter()
     records = [("a", dna.decode(example_genomes[0].contigs[0][:20_000]).encode())]
     changed = deepcopy(stored)
     settings = changed.structure["level0"]["gene_structure"]

@@ -1,6 +1,7 @@
 """Whole genes from simulated genomes, by a model with a level 1 for genes and by one without."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from cladesite.errors import UsageError
 from cladesite.evaluation.calibration import sigmoid
 from cladesite.modelfile.archive import from_bytes, to_bytes
 from cladesite.splice import dna
+from cladesite.splice.annotating.genes import annotate_genome
 from cladesite.splice.genes.finder import find_genes
 from cladesite.splice.genes.junctions import judge_introns, junction_support
 from cladesite.splice.genes.records import AlignedProtein, Evidence
@@ -211,3 +213,23 @@ def test_junctions_raise_their_sites_in_a_scan(example_model, nova, context):
 def test_site_models_alone_find_no_genes(example_model, nova):
     with pytest.raises(UsageError, match="site models alone"):
         find_genes(replace(example_model, generalizer=None), "Beta", nova.contigs)
+
+
+def test_the_released_starter_finds_genes_with_the_parts_that_it_has(nova):
+    released = Path(__file__).parents[2] / "registry/format_1/starters/eukaryotes.cladesite"
+    model = SpliceModel.from_stored(from_bytes(released.read_bytes(), "released"))
+    found = annotate_genome(model, replace(nova, introns=[], transcripts=[]))
+    real = set(map(coding, nova.transcripts))
+    assert len(real & {gene.likeliest.transcript for gene in found.genes}) > len(real) / 2
+    assert found.adapted and "no level 1 for genes" in found.notes[-1]
+
+
+@pytest.mark.parametrize("strand", [dna.PLUS, dna.MINUS])
+def test_an_intron_longer_than_a_blocks_margin_is_paired(example_model, nova, sure, strand, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK", 20_000)
+    codes, exons = alone(sure[strand], nova)
+    start, stop, filler = exons[1, 1], exons[2, 0], dna.encode(b"TTAATTAATTAA" * 5000)
+    lengthened = np.insert(codes, (start + stop) // 2, filler)
+    intron = Intron(0, strand, int(start), int(stop) + len(filler))
+    (found,) = called(example_model, [lengthened], evidence=Evidence({intron: 30}))
+    assert intron in introns_of(found.transcript)

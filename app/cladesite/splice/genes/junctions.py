@@ -39,7 +39,7 @@ class Judged(NamedTuple):
     likely: np.ndarray
 
 
-class Described(NamedTuple):
+class DescribedJunctions(NamedTuple):
     junctions: SpanRows
     order: np.ndarray
     """Where each stood in the input."""
@@ -50,7 +50,7 @@ class Described(NamedTuple):
 
 def describe_junctions(
     scanner: Scanner, contigs: Sequence[np.ndarray], reads: Mapping[Intron, float]
-) -> Described:
+) -> DescribedJunctions:
     table = np.array(list(reads), np.int64).reshape(-1, 4)
     order = np.lexsort(table.T[[3, 2, 0]])
     contig, strand, start, stop = table[order].T
@@ -84,7 +84,7 @@ def describe_junctions(
         "other_motif": motif < 0,
     }
     values = np.column_stack([counts, share, weighed(JUNCTION, features)])
-    return Described(SpanRows(contig, strand, spans, values), order, sites, features)
+    return DescribedJunctions(SpanRows(contig, strand, spans, values), order, sites, features)
 
 
 def support_of(junctions: SpanRows) -> Support:
@@ -100,35 +100,30 @@ def junction_support(
 
 
 def context_features(
-    scanner: Scanner, contigs: Sequence[np.ndarray], described: Described, threads: int | None
+    scanner: Scanner, contigs: Sequence[np.ndarray], described: DescribedJunctions, threads: int | None
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """The sites' log-odds, and the junctions' features, once a fit into a gene may speak for them.
 
     It never speaks against them, as many real introns lie outside reading frames.
     """
     (contig, strand, spans, _), sites = described.junctions, described.sites
-    in_context = np.zeros(sites.shape)
+    above_least = np.zeros(sites.shape)
     if scanner.context:
         ends = Candidates.at_ends(spans[:, 0], spans[:, 1], strand)
         wanted = genome_key(np.tile(contig, 2), ends.positions(), ends.strand, ends.kind)
         used = np.isin(np.arange(len(contigs)), contig)
         records = (("", codes if own else codes[:0]) for codes, own in zip(contigs, used, strict=True))
-        keys, scores = zip(
-            *(
-                (batch.site_keys(), batch.sites.score)
-                for batch in scanner.scan(records, _LEAST_FIT, threads=threads)
-            ),
-            strict=True,
+        listed = [
+            (batch.site_keys(), batch.sites.score)
+            for batch in scanner.scan(records, _LEAST_FIT, threads=threads)
+        ]
+        keys, scores = map(np.concatenate, zip(*listed, strict=True))
+        above_least[np.tile(np.arange(len(contig)), 2), ends.kind] = summed_by_key(
+            wanted, keys, scores - np.log(_LEAST_FIT)
         )
-        found = summed_by_key(wanted, np.concatenate(keys), np.concatenate(scores) - np.log(_LEAST_FIT))
-        in_context[np.tile(np.arange(len(contig)), 2), ends.kind] = found
-    fit = in_context.clip(0, 9)
-    return np.where(
-        in_context > 0, np.maximum(sites, in_context + np.log(_LEAST_FIT)), sites
-    ), described.features | {
-        "weaker_fit": fit.min(axis=1),
-        "stronger_fit": fit.max(axis=1),
-    }
+    sites = np.where(above_least > 0, np.maximum(sites, above_least + np.log(_LEAST_FIT)), sites)
+    fit = above_least.clip(0, 9)
+    return sites, described.features | {"weaker_fit": fit.min(axis=1), "stronger_fit": fit.max(axis=1)}
 
 
 def judge_introns(

@@ -10,23 +10,15 @@ from cladesite.progress import Progress
 from cladesite.splice.dna import MINUS, PLUS, N
 from cladesite.splice.features.batch import Batch
 from cladesite.splice.genes.features import EXON_FEATURES, INTRON_FEATURES, BaseCounts
-from cladesite.splice.genes.graph import (
-    FIRST_BASE,
-    LAST_BASE,
-    START_CODON,
-    STOP_CODON,
-    Graph,
-    oriented,
-)
 from cladesite.splice.genes.level1 import TRANSCRIPT_FEATURES, GeneGeneralizers, describe
 from cladesite.splice.genes.paths import best_genes, path_sums
 from cladesite.splice.genes.weighing import WeighedGraph, Weigher
-from cladesite.splice.spans import covered, summed_at
 from cladesite.splice.stack.generalizer import fit_generalizer
 from cladesite.splice.structure import grammar
-from cladesite.splice.structure.grammar import LANE_FRAME, LANE_STRAND, LANE_TYPE, Segments
+from cladesite.splice.structure.grammar import LANE_TYPE, Segments
 from cladesite.splice.surveys.run import Run
 from cladesite.splice.surveys.survey import Sample, Survey
+from cladesite.splice.training.gene_labels import labels
 from cladesite.splice.training.path_networks import Lesson, fit_path_networks
 from cladesite.splice.training.stack import CrossFittedStack
 
@@ -71,17 +63,13 @@ def fit_gene_generalizers(
 
 
 def labelled_graphs(
-    run: Run,
-    survey: Survey,
-    stack: CrossFittedStack,
-    importance: float,
-    share: float,
+    run: Run, survey: Survey, stack: CrossFittedStack, importance: float, share: float
 ) -> list[Labelled]:
     weighers = [Weigher(stack.predictor(survey.organism, fold)) for fold in range(len(stack.level0.without))]
 
     def labelled(numbered: tuple[int, Sample]) -> list[Labelled]:
         number, sample = numbered
-        rng = np.random.default_rng([run.settings.seed, number, survey.samples[number].batch.bases])
+        rng = np.random.default_rng([run.settings.seed, number, sample.batch.bases])
         if rng.random() >= share:
             return []
         batch = _broken(sample.batch, rng) if rng.random() < _BROKEN_SHARE else sample.batch
@@ -105,7 +93,7 @@ def fitted_to(graphs: list[Labelled], seed: int) -> GeneGeneralizers:
         fitted = GeneGeneralizers.untrained()._replace(exon=exon, intron=intron)
         rows = []
         for weighed, agreement, in_frame, importance in graphs:
-            weights, (edges, exons) = fitted.weights(weighed), (weighed.graph.edges, weighed.graph.exons)
+            weights, edges, exons = fitted.weights(weighed), weighed.graph.edges, weighed.graph.exons
             paths = best_genes(edges, path_sums(edges, weights, best=True))
             coding = np.pad(exons.stop - exons.start, (0, len(weights) - len(exons.stop)))
             truth = paths.total(agreement < 0) == 0, paths.total(in_frame) > paths.total(coding) / 2
@@ -130,41 +118,3 @@ def _broken(batch: Batch, rng: np.random.Generator) -> Batch:
     for start in rng.integers(0, len(codes), len(codes) // _BROKEN_CONTIG):
         codes[start : start + gap] = N
     return Batch(codes, batch.bounds).divided_at_gaps()
-
-
-def labels(graph: Graph, known: Segments) -> tuple[np.ndarray, np.ndarray]:
-    """The `agreement` and `in_frame` of each edge."""
-    known = known.take(
-        (LANE_STRAND[known.lane] == graph.strand) & (LANE_TYPE[known.lane] != grammar.INTERGENIC)
-    )
-    spans, type_ = oriented(graph.strand, np.column_stack([known.start, known.stop])), LANE_TYPE[known.lane]
-    wanted, roles, count = graph.spans, graph.roles, len(graph.exons.start)
-    frame = np.append((wanted[:count, 0] - graph.exons.phase) % 3, np.full(len(wanted) - count, 3))
-    known_frame = (LANE_FRAME[known.lane] * (1 if graph.strand == PLUS else -1)) % 3
-    known_frame = np.select(
-        [grammar.IS_CODING[known.lane], type_ < grammar.LEADER_INTRON], [known_frame, 3], -1
-    )
-    agreement, in_frame = np.full(len(wanted), -1, np.int8), np.zeros(len(wanted))
-    for own_frame in range(4):
-        rows, own = np.flatnonzero(frame == own_frame), spans[known_frame == own_frame]
-        own_type = type_[known_frame == own_frame]
-        # An exon must also agree on which of its ends are codons.
-        shape = np.isin(own_type, (grammar.SINGLE, grammar.INITIAL)) + 2 * np.isin(
-            own_type, (grammar.SINGLE, grammar.TERMINAL)
-        )
-        wanted_shape = (roles[rows, 0] == START_CODON) + 2 * (roles[rows, 1] == STOP_CODON)
-        agreement[
-            rows[
-                summed_at(
-                    4 * wanted[rows] + wanted_shape[:, None], 4 * own + shape[:, None], np.ones(len(own))
-                )
-                > 0
-            ]
-        ] = 1
-        for row in rows[(roles[rows, 0] == FIRST_BASE) | (roles[rows, 1] == LAST_BASE)]:
-            cut_off = roles[row] == (FIRST_BASE, LAST_BASE)
-            beyond = (own - wanted[row]) * [-1, 1]
-            agreement[row] = np.where(cut_off, beyond >= 0, beyond == 0).all(axis=1).any() - 1
-        if own_frame < 3:
-            in_frame[rows] = covered(wanted[rows], own)
-    return agreement, in_frame
