@@ -3,9 +3,10 @@
 import os
 import shutil
 import socket
+import sqlite3
 import subprocess
 import tempfile
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psycopg
@@ -121,6 +122,9 @@ def test_a_full_disk_leaves_nothing_half_written(small_disk, database_on_small_d
         starter = client.http.get("/models/eukaryotes/versions/1/export").content
         job, child = frozen_job(server, client, training)
 
+        for log in home.glob("*-wal"):  # SQLite would reuse its log's room, and so store a small model whole.
+            with closing(sqlite3.connect(str(log).removesuffix("-wal"))) as database:
+                assert database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone() == (0, 0, 0)
         with suppress(OSError), (small_disk / "filler").open("wb", buffering=0) as filler:
             for _ in range(100 * 256):
                 filler.write(bytes(4096))
