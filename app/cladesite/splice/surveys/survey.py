@@ -38,7 +38,8 @@ class Sample(NamedTuple):
     segments: Segments
     real: Candidates
     """The sites to learn from: the known ones and, in a partly annotated genome, those found since."""
-    repeats: RepeatTrack
+    repeats: RepeatTrack | None
+    """Only if the genes' level 1 is to be fitted."""
 
 
 class Source(NamedTuple):
@@ -79,10 +80,13 @@ class Survey:
         return gc_content(self.composition)
 
 
-def survey_genome(genome: Genome, genetic_code: int, flank: int, seed: int, organisms: int) -> Survey:
+def survey_genome(
+    genome: Genome, genetic_code: int, flank: int, seed: int, organisms: int, with_repeats: bool
+) -> Survey:
     """`organisms` is how many are trained together."""
     rng, allowance = np.random.default_rng(seed), min(_FULLY_SAMPLED / organisms, 1)
-    stops, repeats = codon_mask(stop_codons(genetic_code)), Repeats.of(genome.contigs)
+    stops = codon_mask(stop_codons(genetic_code))
+    repeats = Repeats.of(genome.contigs) if with_repeats else None
     labels = contig_labels(genome, stops)
     pieces = cut_genome(genome, labels, FOLDS)
     weights = sampling_weights(pieces, allowance, rng)
@@ -96,7 +100,8 @@ def survey_genome(genome: Genome, genetic_code: int, flank: int, seed: int, orga
         sites, genes, segments = Labels.joined(
             [labels[p.contig].excerpt(p.start, p.stop, at) for p, at in placed]
         )
-        samples.append(Sample(fold, weight, batch, sites, genes, segments, sites, repeats.along(batch.codes)))
+        track = repeats.along(batch.codes) if repeats else None
+        samples.append(Sample(fold, weight, batch, sites, genes, segments, sites, track))
     composition = np.sum(
         [sample.weight * count_composition(sample.batch.codes) for sample in samples], axis=0
     )

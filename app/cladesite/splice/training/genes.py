@@ -74,6 +74,7 @@ def labelled_graphs(
             return []
         batch = _broken(sample.batch, rng) if rng.random() < _BROKEN_SHARE else sample.batch
         weigher = weighers[sample.fold]
+        assert sample.repeats is not None
         parts, counts = weigher.parts(batch, sample.repeats), BaseCounts.of(batch.codes)
         graphs = (weigher.graph(parts, batch, counts, strand) for strand in (PLUS, MINUS))
         weight = importance * sample.weight / survey.least_weight

@@ -76,7 +76,8 @@ def cross_fit(
 ) -> Trained:
     """All of training, with the models of each fold kept. The folds depend on the seed, not the method."""
     settings, notes = matched_to_base(settings or SpliceSettings(), base)
-    surveys = _surveys(genomes, settings, base, portion(progress, 0, _READING))
+    with_repeats = for_genes and not (base and base.gene_generalizers)
+    surveys = _surveys(genomes, settings, base, with_repeats, portion(progress, 0, _READING))
     check_training(surveys, settings, base)
     excerpts = {survey.organism: survey.source.excerpts for survey in surveys}
 
@@ -126,7 +127,11 @@ def cross_fit(
 
 
 def _surveys(
-    genomes: Genomes, settings: SpliceSettings, base: SpliceModel | None, progress: Progress
+    genomes: Genomes,
+    settings: SpliceSettings,
+    base: SpliceModel | None,
+    with_repeats: bool,
+    progress: Progress,
 ) -> list[Survey]:
     flank = flank_of(site_kernels(settings.svm, base.level0.svms if base else {}))
     surveys: list[Survey] = []
@@ -140,6 +145,6 @@ def _surveys(
                 base, next(iter(base.level0.nodes)), spread_sample(genome.contigs)
             )
             genome = replace(genome, notes=genome.notes + notes)
-        surveys.append(survey_genome(genome, code or 1, flank, settings.seed, len(genomes)))
+        surveys.append(survey_genome(genome, code or 1, flank, settings.seed, len(genomes), with_repeats))
         del genome  # Before the next is read.
     return surveys
