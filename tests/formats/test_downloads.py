@@ -80,7 +80,8 @@ def as_flat_file(fasta, gff, dialect, path):
 def test_a_flat_file_is_its_fasta_and_gff3(originals, example_genomes, tmp_path, api, dialect):
     flat = as_flat_file(*originals, dialect, tmp_path / "a.gz")
     genome, expected = load_genome("a", flat, flat), example_genomes[0]
-    assert list(genome.records()) == list(expected.records())
+    assert genome.names == expected.names
+    assert list(map(bytes, genome.contigs)) == list(map(bytes, expected.contigs))
     assert (genome.introns, set(genome.transcripts)) == (expected.introns, set(expected.transcripts))
     assert {cds[:3] for cds in read_annotation(flat).cds} == {
         cds[:3] for cds in read_annotation(originals[1]).cds

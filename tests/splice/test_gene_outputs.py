@@ -9,6 +9,7 @@ from cladesite.errors import DataError
 from cladesite.formats.annotation import clipped, read_annotation
 from cladesite.formats.fasta import read_fasta
 from cladesite.splice import dna
+from cladesite.splice.dna import decode
 from cladesite.splice.genes.records import PredictedTranscript
 from cladesite.splice.grading.genes import grade_genes
 from cladesite.splice.loading import load_genome
@@ -61,7 +62,13 @@ def soft_masked(letters):
 
 def write_genome(path, genome):
     return write(
-        path, fasta_text({name: soft_masked(letters.decode()) for name, letters in genome.records()})
+        path,
+        fasta_text(
+            {
+                name: soft_masked(decode(codes))
+                for name, codes in zip(genome.names, genome.contigs, strict=True)
+            }
+        ),
     )
 
 

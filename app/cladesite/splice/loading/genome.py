@@ -61,11 +61,6 @@ class Genome:
         lower = np.unpackbits(bits[start // 8 : stop // 8 + 1])[start % 8 :][: stop - start]
         return (np.frombuffer(capitals, np.uint8) + lower * (ord("a") - ord("A"))).tobytes()
 
-    def records(self) -> Iterator[tuple[str, bytes]]:
-        """As a scanner takes them. Only one contig at a time is held as letters too."""
-        for name, codes in zip(self.names, self.contigs, strict=True):
-            yield name, codes.tobytes().translate(_LETTERS)
-
 
 class Genomes(Protocol):
     """A list of genomes, or anything that reads them one at a time."""

@@ -34,11 +34,11 @@ class ScanCounter:
             self._bases_read += len(letters)
             yield name, letters
 
-    def contigs(self, genome: Genome) -> Iterator[tuple[str, bytes]]:
+    def contigs(self, genome: Genome) -> Iterator[tuple[str, np.ndarray]]:
         """In place of `records`, for a file that has been read whole."""
         self.counts.update("sequences" if len(codes) else "empty_sequences" for codes in genome.contigs)
         self._share_read, self._bases_read = 1, sum(map(len, genome.contigs))
-        return genome.records()
+        return zip(genome.names, genome.contigs, strict=True)
 
     def batches(self, batches: Iterable[ScanBatch]) -> Iterator[ScanBatch]:
         done = 0.0
