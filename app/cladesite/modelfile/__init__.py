@@ -9,6 +9,7 @@ from cladesite.modelfile.stored import (
     nested,
     prefixed,
     stacked,
+    stored_by_name,
     unstacked,
 )
 
@@ -21,5 +22,6 @@ __all__ = [
     "nested",
     "prefixed",
     "stacked",
+    "stored_by_name",
     "unstacked",
 ]

@@ -51,6 +51,16 @@ def nested(prefix: str, arrays: Arrays) -> Arrays:
     return {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}
 
 
+def stored_by_name(parts: Iterable[tuple[str, Any]]) -> tuple[dict[str, Any], Arrays]:
+    """What each part's `to_stored` gives, under the part's name."""
+    structure: dict[str, Any] = {}
+    arrays: Arrays = {}
+    for name, part in parts:
+        structure[name], own = part.to_stored()
+        arrays |= prefixed(name, own)
+    return structure, arrays
+
+
 def stacked(parts: Iterable[Arrays]) -> Arrays:
     """Like parts' arrays, a row for each: a few large arrays load much faster than hundreds of small ones."""
     parts = list(parts)

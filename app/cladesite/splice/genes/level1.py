@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cladesite.modelfile import Arrays, nested, prefixed
+from cladesite.modelfile import Arrays, nested, stored_by_name
 from cladesite.splice.genes.features import EXON_FEATURES, INTRON_FEATURES
 from cladesite.splice.genes.graph import FIRST_BASE, LAST_BASE
 from cladesite.splice.genes.paths import Paths, edge_probabilities, path_probabilities, path_sums
@@ -75,12 +75,7 @@ class GeneGeneralizers(NamedTuple):
         return exact + self.exact.corrections(features), real + self.real.corrections(features)
 
     def to_stored(self) -> tuple[dict[str, Any], Arrays]:
-        structure: dict[str, Any] = {}
-        arrays: Arrays = {}
-        for name, network in zip(_NETWORKS, self, strict=True):
-            structure[name], own = network.to_stored()
-            arrays |= prefixed(name, own)
-        return structure, arrays
+        return stored_by_name(zip(_NETWORKS, self, strict=True))
 
     @classmethod
     def from_stored(cls, structure: dict[str, Any], arrays: Arrays) -> "GeneGeneralizers":

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from cladesite.evaluation.folds import CrossFitted, Fold
-from cladesite.modelfile import Arrays, nested, prefixed
+from cladesite.modelfile import Arrays, nested, stored_by_name
 from cladesite.progress import Progress
 from cladesite.splice.dna import MINUS, PLUS, N
 from cladesite.splice.geometry import BothStrands
@@ -65,12 +65,7 @@ class CodonModels(Member):
         return score
 
     def to_stored(self, nodes: list[str]) -> tuple[dict[str, Any], Arrays]:
-        structure: dict[str, Any] = {}
-        arrays: Arrays = {}
-        for codon, svms in zip(_CODONS.values(), self.svms, strict=False):
-            structure[codon], own = svms.to_stored()
-            arrays |= prefixed(codon, own)
-        return structure, arrays
+        return stored_by_name(zip(_CODONS.values(), self.svms, strict=False))
 
     @classmethod
     def from_stored(cls, structure: dict[str, Any], arrays: Arrays, nodes: list[str]) -> Self:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from cladesite.evaluation.folds import CrossFitted, Fold
-from cladesite.modelfile import Arrays, nested, prefixed
+from cladesite.modelfile import Arrays, nested, stored_by_name
 from cladesite.progress import Progress
 from cladesite.splice.dna import KINDS
 from cladesite.splice.stack.member import Member, Scorer, Scoring, SignalWeight
@@ -69,12 +69,7 @@ class SiteModels(Member):
         return score
 
     def to_stored(self, nodes: list[str]) -> tuple[dict[str, Any], Arrays]:
-        structure: dict[str, Any] = {}
-        arrays: Arrays = {}
-        for kind, svms in self.svms.items():
-            structure[KINDS[kind]], own = svms.to_stored()
-            arrays |= prefixed(KINDS[kind], own)
-        return structure, arrays
+        return stored_by_name((KINDS[kind], svms) for kind, svms in self.svms.items())
 
     @classmethod
     def from_stored(cls, structure: dict[str, Any], arrays: Arrays, nodes: list[str]) -> Self:
