@@ -64,7 +64,7 @@ class AnnotatedGenome:
             "bases": sum(map(len, self.genome.contigs)),
             "genes": len(self.genes),
             "transcripts": sum(len(gene.transcripts) for gene in self.genes),
-            "partial": sum(bool(own.lacks_start or own.lacks_stop) for own in likeliest),
+            "partial": sum(own.is_partial for own in likeliest),
             "doubtful": int(self.doubtful),
         }
 

@@ -34,6 +34,10 @@ class PredictedTranscript(NamedTuple):
     lacks_stop: bool
     """Cut off by a gap or by the end of its contig."""
 
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.lacks_start or self.lacks_stop)
+
 
 Gene = list[PredictedTranscript]
 """The likeliest transcript comes first."""

@@ -60,7 +60,7 @@ def gff3_text(genes: Sequence[NamedGene], genome: Genome) -> Iterator[str]:
     for contig in dict.fromkeys(gene.likeliest.transcript.contig for gene in genes):
         yield f"##sequence-region {escaped(genome.names[contig])} 1 {len(genome.contigs[contig])}\n"
     for source, strand, gene in _placed(genes, genome):
-        (start, stop), marks = gene.span, ";partial=true" * _is_partial(gene.likeliest)
+        (start, stop), marks = gene.span, ";partial=true" * gene.likeliest.is_partial
         rows = [f"{source}gene\t{start + 1}\t{stop}\t.\t{strand}\t.\tID={gene.id}{marks}\n"]
         for name, own in gene.transcripts.items():
             exons = own.transcript.exons
@@ -134,13 +134,9 @@ def _scored(predicted: PredictedTranscript) -> str:
     return f"{exons[0][0] + 1}\t{exons[-1][1]}\t{predicted.probability:.{DECIMALS}f}"
 
 
-def _is_partial(predicted: PredictedTranscript) -> bool:
-    return bool(predicted.lacks_start or predicted.lacks_stop)
-
-
 def _partial_marks(predicted: PredictedTranscript) -> list[tuple[str, str]]:
     """As NCBI marks them: a range has a dot on the side where the transcript goes on."""
-    if not _is_partial(predicted):
+    if not predicted.is_partial:
         return []
     _, strand, exons, _ = predicted.transcript
     left, right = (predicted.lacks_start, predicted.lacks_stop)[:: 1 if strand == PLUS else -1]
